@@ -1,0 +1,81 @@
+"""What crosses a link between the bridge and a robot, and the two ends that carry it.
+
+Every per-joint array is in `Robot.joint_names` order, with the URDF's signs and SI units.
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+
+@dataclass(frozen=True, slots=True)
+class Motion:
+    """What the joints and the pelvis IMU measure at one instant."""
+
+    time: float  # s, on the robot's own clock; it may wrap or restart, so only a change means anything
+    q: np.ndarray  # rad
+    dq: np.ndarray  # rad/s; the head servos report zero
+    torque: np.ndarray  # N m; the head servos report zero
+    quaternion: np.ndarray  # w, x, y, z
+    gyro: np.ndarray  # rad/s
+    acceleration: np.ndarray  # m/s^2, gravity included
+
+
+@dataclass(frozen=True, slots=True)
+class Health:
+    """What a Unitree robot says about itself. The head servos read as cold, faultless and enabled."""
+
+    machine: int  # mode_machine
+    temperature: np.ndarray  # (joints, 2), deg C: casing, winding
+    faults: np.ndarray  # `motorstate` bits
+    enabled: np.ndarray  # False where a motor has left servo mode
+    remote: bytes  # see `davis_core.remote`
+    battery: float | None  # %, None until the battery has reported
+    head_age: float  # s since the head service was last heard; infinite if never
+
+
+@dataclass(frozen=True, slots=True)
+class RobotState:
+    """One sample from the robot. The `topics` link carries no health."""
+
+    motion: Motion
+    health: Health | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class MotorCommand:
+    """PD targets: torque = kp (q - measured q) - kd (measured dq).
+
+    The head servos have fixed gains: they follow `q` while their `kp` is positive and hang free otherwise.
+    """
+
+    q: np.ndarray  # rad
+    kp: np.ndarray  # N m/rad
+    kd: np.ndarray  # N m s/rad
+
+
+class Link(Protocol):
+    """The bridge's end of a link. No call blocks."""
+
+    def read(self) -> RobotState | None:
+        """Return the newest state, or None if none has come since the last call."""
+
+    def write(self, command: MotorCommand) -> None:
+        """Send a command. Nothing is sent before the first state has been read."""
+
+    def close(self) -> None:
+        """Leave the network."""
+
+
+class RobotEnd(Protocol):
+    """A simulated robot's end of a link. No call blocks."""
+
+    def publish(self, motion: Motion) -> None:
+        """Report the newest measurements."""
+
+    def command(self) -> MotorCommand | None:
+        """Return the command in force, which stays until another replaces it, or None while the motors are off."""
+
+    def close(self) -> None:
+        """Leave the network."""
