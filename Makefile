@@ -1,0 +1,79 @@
+# `make demo` and `make test` set everything up in .venv. They use the sourced ROS 2 if there is one.
+PYTHON ?= python3
+VENV ?= .venv
+# Where Cyclone DDS 0.10 is installed; its Python binding is compiled against it.
+CYCLONEDDS_PREFIX ?= /usr
+
+SHELL := bash
+.SHELLFLAGS := -eu -o pipefail -c
+.NOTPARALLEL:
+.PHONY: demo setup lint format build test test-slow test-all clean
+
+BIN := $(abspath $(VENV))/bin
+READY := $(VENV)/ready-$(or $(ROS_DISTRO),wheels)
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+SYSTEM_PACKAGES := gcc python3-dev python3-venv cyclonedds-dev cyclonedds-tools libosmesa6 libusb-1.0-0
+# The SDK asks for a second OpenCV, which would overwrite ours.
+EXCLUDED := opencv-python $(if $(ROS_DISTRO),$(shell grep -o 'ros-jazzy-[a-z-]*' pyproject.toml))
+# The trainer needs Python 3.11.
+UNSUPPORTED = $(if $(findstring 3.10.,$(shell $(BIN)/python --version)),--packages-skip davis_train)
+
+export PATH := $(BIN):$(PATH)
+export CYCLONEDDS_HOME := $(abspath $(VENV))/cyclonedds
+
+apt_install = dpkg -s $(1) &>/dev/null || { $(SUDO) apt-get update -qq && \
+	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(1); }
+pip_install = $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
+	--excludes <(printf '%s\n' $(EXCLUDED)) --editable . --requirements pyproject.toml $(addprefix --extra=,$(1))
+colcon_test = $(BIN)/colcon test $(UNSUPPORTED) --return-code-on-test-failure \
+	--event-handlers console_cohesion+ --pytest-args -m '$(1)'
+
+demo: setup
+	$(BIN)/davis run penalty link:=unitree trials:=3 record:=runs
+
+setup: $(READY)-runtime
+
+test: lint build
+	$(call colcon_test,not slow)
+
+test-slow: build
+	@$(call apt_install,chromium chromium-driver)
+	$(call colcon_test,slow)
+
+test-all: test test-slow
+
+lint: $(READY)-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+format: $(READY)-dev
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+build: $(READY)-dev
+	$(BIN)/colcon build
+
+clean:
+	rm -rf $(VENV) build install log
+
+$(READY):
+	@$(PYTHON) -c 'import sys; (3, 10) <= sys.version_info < (3, 13) or sys.exit("DAVIS needs Python 3.10 to 3.12: try make PYTHON=python3.12")'
+	@$(call apt_install,$(SYSTEM_PACKAGES))
+	$(PYTHON) -m venv --clear $(if $(ROS_DISTRO),--system-site-packages) $(VENV)
+	$(BIN)/pip install --quiet --ignore-installed 'uv>=0.10'
+	mkdir $(CYCLONEDDS_HOME)
+	ln -s $(addprefix $(CYCLONEDDS_PREFIX)/,include bin) $(CYCLONEDDS_HOME)
+	ln -s $(CYCLONEDDS_PREFIX)/lib/$$(gcc -dumpmachine) $(CYCLONEDDS_HOME)/lib
+	@# A cached build of the binding would look for its library in another environment.
+	$(BIN)/uv cache clean --quiet cyclonedds
+	@touch $@
+
+$(READY)-runtime: $(READY) pyproject.toml
+	$(call pip_install,unitree realsense view)
+	@touch $@
+
+$(READY)-dev: $(READY)-runtime
+	$(call pip_install,train dev)
+	@touch $@

@@ -1,0 +1,5 @@
+"""Lets colcon build the package that setup.cfg describes."""
+
+from setuptools import setup
+
+setup()

@@ -1,0 +1,15 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>davis_nodes</name>
+  <version>0.1.0</version>
+  <description>Thin rclpy nodes that wire the core to topics.</description>
+  <maintainer email="maintainers@example.org">The DAVIS maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

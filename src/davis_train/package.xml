@@ -1,0 +1,16 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>davis_train</name>
+  <version>0.1.0</version>
+  <description>The trainer: JAX and MJX. A robot never installs it.</description>
+  <maintainer email="maintainers@example.org">The DAVIS maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>python3-mujoco-mjx-pip</exec_depend>
+
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
