@@ -1,0 +1,124 @@
+"""Loads an exported model, proves that it suits the robot, and runs it with ONNX Runtime."""
+
+import base64
+import hashlib
+import io
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from davis_core import model_spec
+from davis_core.errors import DavisError
+from davis_core.model_spec import ModelSpec
+from davis_core.observation import ActionMap, History, frames
+from davis_core.robot import Robot
+
+MAX_GRAPH_BYTES = 256 << 20
+
+
+class Percept(NamedTuple):
+    """What the encoder makes of one depth frame. Objects are in the order of `spec.objects`."""
+
+    latent: NDArray[np.float32]
+    centres: NDArray[np.float32]  # m, (objects, 3): level frame along the head, origin on the camera's centre line
+    visibility: NDArray[np.float32]  # probability; a centre means nothing while this is low
+
+
+class Model:
+    """An actor and, unless it is blind, its encoder."""
+
+    def __init__(self, folder: Path, robot: Robot) -> None:
+        """Load and check a model's folder."""
+        graph = _read(folder / model_spec.ACTOR_FILE)
+        self._actor = _open(graph, model_spec.ACTOR_FILE)
+        self.spec = spec = _describe(self._actor)
+        self.sha256 = hashlib.sha256(graph).hexdigest()  # covers the encoder too, whose hash is in the spec
+        spec.check(robot)
+        _probe(self._actor, model_spec.ACTOR_FILE)
+        if spec.objects:
+            graph = _read(folder / model_spec.ENCODER_FILE)
+            if hashlib.sha256(graph).hexdigest() != spec.encoder_sha256:
+                raise DavisError(f"{model_spec.ENCODER_FILE} is damaged, or was not exported with this actor")
+            self._encoder = _open(graph, model_spec.ENCODER_FILE)
+            _probe(self._encoder, model_spec.ENCODER_FILE)
+        self.kp, self.kd = np.array(spec.kp), np.array(spec.kd)
+        self.actions = ActionMap(np.array(spec.default), np.array(spec.action_scale), robot.lower, robot.upper)
+        self._command_range = np.array(spec.command_low), np.array(spec.command_high)
+
+    def encode(self, metres: NDArray[np.floating]) -> Percept:
+        """Read one depth frame of the model's geometry, in metres, with 0 for no data."""
+        if self.spec.depth is None:
+            raise DavisError(f"the {self.spec.skill} model is blind")
+        image = self.spec.depth.normalise(np, metres).astype(np.float32)
+        return Percept(*(output[0] for output in self._encoder.run(Percept._fields, {"depth": image[None]})))
+
+    def action(self, history: History, percept: Percept | None = None) -> NDArray[np.float32]:
+        """Return the actor's own output, before it is scaled and bounded."""
+        samples, commanded = history.samples, self.spec.command != "none"
+        if commanded:
+            samples = samples._replace(command=samples.command.clip(*self._command_range))
+        inputs = {"history": frames(np, samples, self.actions, commanded).astype(np.float32)[None]}
+        if self.spec.objects and percept is not None:
+            inputs |= {name: value[None] for name, value in percept._asdict().items()}
+        action: NDArray[np.float32] = self._actor.run(["action"], inputs)[0][0]
+        return action
+
+    def act(self, history: History, percept: Percept | None = None) -> NDArray[np.float64]:
+        """Return joint targets in rad, inside the joints' ranges. A NaN stays a NaN, for the checks to find."""
+        targets: NDArray[np.float64] = self.actions.targets(np, self.action(history, percept))
+        return targets
+
+
+def load_model(folder: Path, robot: Robot) -> Model:
+    """Load a model's folder, or say what is wrong with it."""
+    try:
+        return Model(folder, robot)
+    except DavisError as error:
+        raise DavisError(f"cannot use the model in {folder}: {error}") from error
+
+
+def _read(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_GRAPH_BYTES:
+            raise DavisError(f"{path.name} is over the limit of {MAX_GRAPH_BYTES >> 20} MiB")
+        return path.read_bytes()
+    except OSError as error:
+        raise DavisError(f"{path.name}: {error.strerror}") from error
+
+
+def _open(graph: bytes, name: str) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1  # the default pool spins on every core
+    try:
+        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no base class
+        raise DavisError(f"{name} is not a whole ONNX file ({error})") from error
+
+
+def _describe(actor: onnxruntime.InferenceSession) -> ModelSpec:
+    text = actor.get_modelmeta().custom_metadata_map.get(model_spec.SPEC_KEY)
+    if text is None:
+        raise DavisError("it does not describe itself, so `davis export` did not write it")
+    try:
+        fields = msgspec.json.decode(text, type=dict)
+        if fields.get("format") != model_spec.FORMAT:
+            raise DavisError(f"its format is {fields.get('format')}, and this release reads {model_spec.FORMAT}")
+        return msgspec.convert(fields, ModelSpec)
+    except msgspec.DecodeError as error:
+        raise DavisError(f"its description is damaged ({error})") from error
+
+
+def _probe(session: onnxruntime.InferenceSession, name: str) -> None:
+    """Reproduce the stored output, which also warms the session up."""
+    text = session.get_modelmeta().custom_metadata_map.get(model_spec.PROBE_KEY)
+    if text is None:
+        raise DavisError(f"{name} holds no stored output to check")
+    stored = np.load(io.BytesIO(base64.b64decode(text)))
+    outputs = session.run(None, {tensor.name: stored[tensor.name] for tensor in session.get_inputs()})
+    for tensor, output in zip(session.get_outputs(), outputs, strict=True):
+        if not np.allclose(output, stored[tensor.name], rtol=0, atol=model_spec.PROBE_TOLERANCE):
+            raise DavisError(f"{name} does not reproduce its stored {tensor.name}: the weights are damaged")

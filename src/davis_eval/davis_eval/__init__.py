@@ -1,0 +1,1 @@
+"""Protocols, metrics, bags and reports."""

@@ -1,0 +1,1 @@
+"""The Unitree link, the head servos, the remote and the camera."""

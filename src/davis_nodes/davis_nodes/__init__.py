@@ -1,0 +1,1 @@
+"""Thin rclpy nodes that wire the core to topics."""

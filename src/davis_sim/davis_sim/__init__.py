@@ -1,0 +1,1 @@
+"""Simulated worlds, and the simulated robot's end of each link."""

@@ -1,0 +1,1 @@
+"""The trainer: JAX and MJX. A robot never installs it."""
