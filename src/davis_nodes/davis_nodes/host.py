@@ -1,0 +1,180 @@
+"""A host runs several nodes in one process, on one thread and one clock; `Node` is what each of them extends."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+import rclpy
+import rclpy.node
+from rclpy.clock import Clock as RosClock
+from rclpy.clock import ClockType
+from rclpy.qos import DurabilityPolicy
+
+from davis_core.clock import Clock, SteppedClock
+from davis_core.events import Findings
+from davis_core.messages import Report
+from davis_nodes import topics
+from davis_nodes.settings import Settings
+from davis_nodes.topics import Topic
+
+try:
+    from rclpy.experimental import EventsExecutor as Executor
+except ImportError:  # Humble has none
+    from rclpy.executors import SingleThreadedExecutor as Executor
+
+T = TypeVar("T")
+N = TypeVar("N", bound="Node")
+
+HEARTBEAT = 0.2  # s between a node's unchanged reports
+
+
+class Host:
+    """The nodes of one process. With a `SteppedClock`, time moves only through `step`."""
+
+    def __init__(self, settings: Settings, clock: Clock = time.monotonic, ros_domain: int | None = None) -> None:
+        """Join the ROS domain, by default the environment's."""
+        self.settings, self.clock = settings, clock
+        self.epoch = 0 if isinstance(clock, SteppedClock) else time.time_ns() - round(clock() * 1e9)
+        self.context = rclpy.Context()
+        self.context.init(domain_id=ros_domain)
+        self.executor = Executor(context=self.context)
+        self.nodes: list[Node] = []
+        self.exit_code: int | None = None
+        self.deliveries = 0
+        self.sources: set[Topic[Any]] = set()  # direct topics that are published here
+        self.listeners: dict[Topic[Any], list[Callable[[Any], None]]] = defaultdict(list)
+
+    def add(self, kind: Callable[["Host"], N]) -> N:
+        """Build a node and have it served."""
+        node = kind(self)
+        self.nodes.append(node)
+        self.executor.add_node(node)
+        return node
+
+    def finish(self, exit_code: int = 0) -> None:
+        """Leave `spin`, and so end the process."""
+        self.exit_code = exit_code
+
+    def spin(self) -> int:
+        """Serve the nodes in real time until `finish`, and return its code."""
+        while self.exit_code is None:
+            self.executor.spin_once(timeout_sec=HEARTBEAT)
+        return self.exit_code
+
+    def settle(self) -> None:
+        """Deliver the messages that are waiting, and those that they cause."""
+        idle = 0
+        while idle < 3:  # a turn of the executor may serve an event that is not a message
+            before = self.deliveries
+            self.executor.spin_once(timeout_sec=0)
+            idle = idle + 1 if self.deliveries == before else 0
+
+    def step(self, seconds: float) -> None:
+        """Advance a stepped clock, delivering messages after each timer."""
+        assert isinstance(self.clock, SteppedClock)
+        self.settle()
+        self.clock.advance(seconds, self.settle)
+
+    def close(self) -> None:
+        """Close the nodes, newest first, and leave the domain."""
+        for node in reversed(self.nodes):
+            node.close()
+        self.executor.shutdown()
+        for node in self.nodes:
+            node.destroy_node()
+        self.context.try_shutdown()
+
+    def __enter__(self) -> "Host":
+        """Return the host."""
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Close it."""
+        self.close()
+
+
+class Output(Generic[T]):
+    """A publisher of values; call it with one."""
+
+    def __init__(self, node: "Node", topic: Topic[T]) -> None:
+        """Advertise the topic."""
+        self._topic = topic
+        self._publisher = node.create_publisher(topic.type, topic.name, topic.qos)
+        self._local = node.host.listeners[topic] if topic.direct else []
+        self._latched = topic.qos.durability == DurabilityPolicy.TRANSIENT_LOCAL
+
+    @property
+    def heard(self) -> bool:
+        """Whether anyone subscribes through DDS, so that a message is worth building."""
+        return bool(self._publisher.get_subscription_count())
+
+    def __call__(self, value: T) -> None:
+        """Hand the value to this process' subscribers, who must not change it, and then to everyone else."""
+        for callback in self._local:
+            callback(value)
+        if self._latched or self.heard:
+            self._publisher.publish(self._topic.pack(value))
+
+
+class Node(rclpy.node.Node):
+    """An rclpy node that speaks in the core's values. A subclass' constructor takes only the host."""
+
+    def __init__(self, host: Host, name: str) -> None:
+        """Create the node `/davis/NAME`."""
+        super().__init__(name, namespace="davis", context=host.context, start_parameter_services=False)
+        self.host, self.settings, self.now = host, host.settings, host.clock
+        self._inputs: dict[Topic[Any], list[Any]] = defaultdict(list)
+        self._findings: Findings = {}
+        self._reports: Output[Report] | None = None
+
+    def stamp(self) -> int:
+        """Return nanoseconds since 1970 that, unlike the wall clock, never jump."""
+        return self.host.epoch + round(self.now() * 1e9)
+
+    def output(self, topic: Topic[T]) -> Output[T]:
+        """Advertise a topic."""
+        if topic.direct:
+            self.host.sources.add(topic)
+            for node in (*self.host.nodes, self):
+                for subscription in node._inputs.pop(topic, []):
+                    node.destroy_subscription(subscription)
+        return Output(self, topic)
+
+    def listen(self, topic: Topic[T], callback: Callable[[T], None]) -> None:
+        """Call back with each value of a topic."""
+
+        def deliver(message: Any) -> None:
+            self.host.deliveries += 1
+            callback(topic.unpack(message))
+
+        self.host.listeners[topic].append(callback)
+        if topic not in self.host.sources:
+            self._inputs[topic].append(self.create_subscription(topic.type, topic.name, deliver, topic.qos))
+
+    def every(self, period: float, callback: Callable[[], None]) -> None:
+        """Call back once a period, in seconds of the host's clock."""
+        if isinstance(self.now, SteppedClock):
+            self.now.every(period, callback)
+        else:
+            self.create_timer(period, callback, clock=RosClock(clock_type=ClockType.STEADY_TIME))
+
+    def report(self, findings: Findings) -> None:
+        """Tell the watchdog every event that holds for this node now; cheap when they are the same as before.
+
+        The first call, made in the constructor, starts the heartbeat by which the watchdog knows that the node lives.
+        """
+        changed = findings.keys() != self._findings.keys()
+        self._findings = dict(findings)
+        if self._reports is None:
+            self._reports = self.output(topics.REPORT)
+            self.every(HEARTBEAT, self._send_report)
+        if changed:
+            self._send_report()
+
+    def _send_report(self) -> None:
+        assert self._reports is not None
+        self._reports(Report(self.get_name(), self._findings))
+
+    def close(self) -> None:
+        """Release what the node holds. It is called once, while the node can still publish."""
