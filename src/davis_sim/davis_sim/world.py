@@ -1,0 +1,107 @@
+"""One trial's world as the robot's computer meets it: late commands, offset encoders, late and noisy depth, shoves."""
+
+from collections import deque
+
+import numpy as np
+
+from davis_core.depth import DEPTH_RATE, DepthGeometry
+from davis_core.link import Motion, Setpoint
+from davis_core.pitch import load_pitch
+from davis_core.robot import Robot
+from davis_core.starts import Start
+from davis_sim import depth_noise, gantry
+from davis_sim.conditions import Conditions, draw, draw_push, load_conditions
+from davis_sim.engine import TICK, Engine, Stage
+from davis_sim.scenery import draw_scenery, net_depth
+
+_GEOMETRY = DepthGeometry()
+_RAYS = _GEOMETRY.rays().astype(np.float32)
+
+
+class World:
+    """Resets an engine and drives it. Everything random follows from the seed, whichever the engine."""
+
+    def __init__(
+        self, engine: Engine, robot: Robot, conditions: Conditions, start: Start, seed: int, *, hanging: bool = False
+    ) -> None:
+        """Draw the trial's conditions, and stand the robot at its start or hang it above."""
+        self.engine, self._robot, self._conditions = engine, robot, conditions
+        physics, furniture, self._shoves, self._noise = map(
+            np.random.default_rng, np.random.SeedSequence(seed).spawn(4)
+        )
+        self.draw = draw(np, conditions, robot, physics.random)
+        scenery = draw_scenery(np, load_pitch(), furniture.random) if conditions.scenery else None
+        self.truth = engine.reset(Stage(start, gantry.LIFT * hanging, self.draw, scenery, physics.random(2)))
+        self.gantry = gantry.Gantry(self.truth, hanging)
+        self.ticks = 0
+        self.camera_on = True  # a caller that has no use for frames saves their cost by clearing this
+        self.command: Setpoint | None = None  # the newest one; None switches the motors off
+        self._applied = self._limp = Setpoint(robot.default, 0 * robot.kp, 0 * robot.kd)
+        self._commands: deque[tuple[int, Setpoint]] = deque()
+        self._frames: deque[tuple[int, np.ndarray]] = deque()
+        self._exposures = 0
+        self._push = draw_push(conditions, self._shoves.random)
+        self._unpushed = 0.0  # s off the gantry since the last shove
+        x, y = self.draw.slope / 2  # the pitch's attitude in a level frame, for the IMU, as a product of quaternions
+        lean = np.array([[1, -y, x, 0], [y, 1, 0, -x], [-x, 0, 1, -y], [0, x, y, 1]])
+        self._lean = lean / np.linalg.norm(lean[0])
+
+    @property
+    def time(self) -> float:
+        """Seconds since the trial's world was made."""
+        return self.ticks * TICK
+
+    def send(self, command: Setpoint | None) -> None:
+        """Put a command on its way to the motors. It stays in force until another arrives."""
+        if command is self.command:
+            return
+        self.command, errors = command, self.draw
+        true = command and Setpoint(command.q - errors.joint_offset, command.kp * errors.kp, command.kd * errors.kd)
+        self._commands.append((self.ticks + round(errors.command_latency / TICK), true or self._limp))
+
+    def tick(self) -> None:
+        """Advance by one tick."""
+        if self.time * DEPTH_RATE >= self._exposures:
+            self._exposures += 1
+            if self.camera_on:
+                self._frames.append((self.ticks + round(self.draw.camera_latency / TICK), self._expose()))
+        while self._commands and self._commands[0][0] <= self.ticks:
+            self._applied = self._commands.popleft()[1]
+        self._unpushed += TICK * (not self.gantry.holding)
+        if self._unpushed >= self._push.wait:
+            self.engine.push(self._push.velocity)
+            self._push, self._unpushed = draw_push(self._conditions, self._shoves.random), 0.0
+        self.truth = self.engine.advance(self._applied, self.gantry.wrench(self.truth))
+        self.ticks += 1
+
+    def motion(self) -> Motion:
+        """Return what the encoders and the IMU read now."""
+        truth, reported = self.truth, self._robot.reports_speed
+        return Motion(
+            time=self.time,
+            q=truth.q + self.draw.joint_offset,
+            dq=truth.dq * reported,
+            torque=truth.torque * reported,
+            quaternion=self._lean @ truth.quaternion,
+            gyro=truth.gyro,
+            acceleration=truth.acceleration,
+        )
+
+    def frame(self) -> np.ndarray | None:
+        """Return the newest depth frame that has left the camera since the last call: metres, 0 for no data."""
+        newest = None
+        while self._frames and self._frames[0][0] <= self.ticks:
+            newest = self._frames.popleft()[1]
+        return newest
+
+    def _expose(self) -> np.ndarray:
+        view, errors, net = self.engine.look(), self.draw, np.float32(np.inf)
+        if errors.net_density:
+            x, y, z = np.tensordot(view.rotation.astype(np.float32), _RAYS, (1, 2))
+            net = net_depth(np, load_pitch(), view.origin.astype(np.float32), (x, y, z))
+        ball_pixel = _GEOMETRY.project(np, (self.truth.ball - view.origin) @ view.rotation)
+        exposure = depth_noise.Exposure(view.depth, net, errors.net_density, ball_pixel, errors.blind_beyond)
+        numbers = self._noise.random(depth_noise.RANDOM_NUMBERS)
+        return depth_noise.corrupt(
+            np, load_conditions().depth_noise, _GEOMETRY, self._robot.camera.baseline, exposure, numbers
+        )
