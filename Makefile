@@ -12,7 +12,8 @@ SHELL := bash
 BIN := $(abspath $(VENV))/bin
 READY := $(VENV)/ready-$(or $(ROS_DISTRO),wheels)
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
-SYSTEM_PACKAGES := gcc python3-dev python3-venv cyclonedds-dev cyclonedds-tools libosmesa6 libusb-1.0-0
+SYSTEM_PACKAGES := gcc python3-dev python3-venv libosmesa6 libusb-1.0-0 \
+	$(if $(filter /usr,$(CYCLONEDDS_PREFIX)),cyclonedds-dev cyclonedds-tools)
 # The SDK asks for a second OpenCV, which would overwrite ours.
 EXCLUDED := opencv-python $(if $(ROS_DISTRO),$(shell grep -o 'ros-jazzy-[a-z-]*' pyproject.toml))
 # The trainer needs Python 3.11.
