@@ -1,0 +1,135 @@
+"""Feeds a bag's inputs to the policy again, and compares its joint targets with the recorded ones."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from davis_core.config import MODELS
+from davis_core.errors import DavisError
+from davis_core.events import State
+from davis_core.messages import Target
+from davis_core.model import Model, Percept, load_model
+from davis_core.observation import HISTORY_STEPS, History
+from davis_core.robot import Robot
+from davis_eval.bag_reader import BagReader
+from davis_eval.session import value_of
+from davis_nodes import topics
+
+TOLERANCE = 1e-4  # rad
+WALK = "walk"
+WINDOW = 100  # beats by which a bag's topics may be out of step with each other
+
+
+@dataclass
+class Comparison:
+    """How one model's targets differ from the recorded ones."""
+
+    name: str  # of the recorded model
+    folder: Path  # of the model that was replayed
+    same_model: bool
+    beats: int = 0
+    skipped: int = 0  # beats whose inputs the bag lacks
+    squares: float = 0.0  # sum over the beats of the mean square difference
+    worst: float = 0.0  # rad
+    worst_place: str = ""
+
+    @property
+    def equal(self) -> bool:
+        """Whether every target that could be compared is within the tolerance."""
+        return self.worst <= TOLERANCE
+
+    def __str__(self) -> str:
+        """One line for the terminal."""
+        origin = "the recorded model" if self.same_model else "not the recorded model"
+        line = f"{self.name} ({self.folder}, {origin}): {self.beats} beats compared"
+        if self.beats:
+            line += f", {'equal' if self.equal else 'DIFFERENT'}: worst {self.worst:.2g} rad{self.worst_place}"
+            line += f", RMS {np.sqrt(self.squares / self.beats):.2g} rad"
+        return line + (f"; {self.skipped} skipped for lack of their inputs" if self.skipped else "")
+
+
+class _Recording:
+    """Joins each target to its inputs by their stamps, holding only the last few seconds."""
+
+    def __init__(self, reader: BagReader) -> None:
+        self.models: dict[str, Any] = {}
+        self.histories: dict[int, Any] = {}
+        self.frames: dict[int, Any] = {}
+        self._reader = reader
+
+    def targets(self) -> Iterator[tuple[str, Target]]:
+        """Yield each target that a model made, with the model's name, once its inputs have had time to arrive."""
+        needed = {t.name: t for t in (topics.TARGET, topics.PROPRIOCEPTION, topics.STATUS, topics.MODELS)}
+        wanted = needed | {topics.DEPTH.name: topics.DEPTH}
+        waiting: deque[tuple[str, Target]] = deque()
+        skill = ""
+        for entry in self._reader.entries(wanted):
+            topic = wanted[entry.topic]
+            value = value_of(topic, entry)
+            needed.pop(entry.topic, None)
+            if topic is topics.MODELS:
+                self.models = value
+            elif topic is topics.STATUS:
+                skill = value.skill
+            elif topic is not topics.TARGET:
+                recent = self.frames if topic is topics.DEPTH else self.histories
+                recent[value.stamp] = value
+                if len(recent) > 2 * WINDOW:
+                    del recent[next(iter(recent))]
+            elif value.state.balancing or waiting:
+                waiting.append((skill if value.state is State.SKILL else WALK, value))
+                if len(waiting) > WINDOW and not needed:
+                    yield waiting.popleft()
+        if needed:
+            raise DavisError(f"{self._reader.path} lacks {', '.join(needed)}, which a replay needs")
+        yield from waiting
+
+
+def replay(reader: BagReader, robot: Robot, other: Path | None = None) -> list[Comparison]:
+    """Replay each model of a bag; `other` takes the place of the one that was trained for the same skill."""
+    recording = _Recording(reader)
+    substitute = (other, load_model(other, robot)) if other else None
+    runs: dict[str, tuple[Model, Comparison]] = {}
+    seen: tuple[str, int] | None = None
+    percept: Percept | None = None
+    for name, target in recording.targets():
+        if not target.state.balancing or name not in recording.models:
+            continue
+        if name not in runs:
+            folder, model = _choose(name, recording.models[name], substitute, robot)
+            runs[name] = model, Comparison(name, folder, model.sha256 == recording.models[name]["sha256"])
+        model, comparison = runs[name]
+        history, frame = recording.histories.get(target.stamp), recording.frames.get(target.depth_stamp)
+        if history is None or (model.spec.objects and frame is None):
+            comparison.skipped += 1
+            continue
+        if model.spec.objects and frame and seen != (name, frame.stamp):
+            seen, percept = (name, frame.stamp), model.encode(frame.metres)
+        rows = history.samples.astype(np.float32).reshape(HISTORY_STEPS, -1)
+        difference = np.nan_to_num(np.abs(model.act(History(rows), percept) - target.q), nan=np.inf)
+        comparison.beats += 1
+        comparison.squares += np.square(difference).mean()
+        if difference.max() > comparison.worst:
+            comparison.worst = float(difference.max())
+            comparison.worst_place = f" at {robot.joint_names[difference.argmax()]}, stamp {target.stamp / 1e9:.2f}"
+    comparisons = [comparison for _, comparison in runs.values()]
+    if other and not any(comparison.folder == other for comparison in comparisons):
+        raise DavisError(f"{reader.path} holds no run of the skill that the model in {other} was trained for")
+    if not any(comparison.beats for comparison in comparisons):
+        raise DavisError(f"{reader.path} holds no beat in which a policy ran and its inputs were recorded")
+    return comparisons
+
+
+def _choose(
+    name: str, recorded: dict[str, Any], substitute: tuple[Path, Model] | None, robot: Robot
+) -> tuple[Path, Model]:
+    """Prefer the model asked for, then the folder that the run used, then the shipped model of that name."""
+    if substitute and substitute[1].spec.skill == name:
+        return substitute
+    folder = Path(recorded["folder"])
+    folder = folder if folder.is_dir() else MODELS / name
+    return folder, load_model(folder, robot)
