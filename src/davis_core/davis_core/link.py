@@ -8,6 +8,10 @@ from typing import Protocol
 
 import numpy as np
 
+from davis_core.events import Findings
+from davis_core.messages import Beat
+from davis_core.pad import Pad
+
 
 @dataclass(frozen=True, slots=True)
 class Motion:
@@ -26,25 +30,23 @@ class Motion:
 class Health:
     """What a Unitree robot says about itself. The head servos read as cold, faultless and enabled."""
 
-    machine: int  # mode_machine
     temperature: np.ndarray  # (joints, 2), deg C: casing, winding
     faults: np.ndarray  # `motorstate` bits
     enabled: np.ndarray  # False where a motor has left servo mode
-    remote: bytes  # see `davis_core.remote`
-    battery: float | None  # %, None until the battery has reported
-    head_age: float  # s since the head service was last heard; infinite if never
+    battery: float  # charge from 0 to 1; NaN until the battery has reported
 
 
 @dataclass(frozen=True, slots=True)
-class RobotState:
-    """One sample from the robot. The `topics` link carries no health."""
+class Reading:
+    """One sample from the robot. The `topics` link carries only the motion."""
 
     motion: Motion
     health: Health | None = None
+    remote: Pad | None = None  # None while the robot hears no remote
 
 
 @dataclass(frozen=True, slots=True)
-class MotorCommand:
+class Setpoint:
     """PD targets: torque = kp (q - measured q) - kd (measured dq).
 
     The head servos have fixed gains: they follow `q` while their `kp` is positive and hang free otherwise.
@@ -58,11 +60,29 @@ class MotorCommand:
 class Link(Protocol):
     """The bridge's end of a link. No call blocks."""
 
-    def read(self) -> RobotState | None:
+    address: str  # where it listens, for error messages
+
+    def read(self) -> Reading | None:
         """Return the newest state, or None if none has come since the last call."""
 
-    def write(self, command: MotorCommand) -> None:
+    def write(self, command: Setpoint) -> None:
         """Send a command. Nothing is sent before the first state has been read."""
+
+    def check(self, now: float) -> Findings:
+        """Return what is wrong with the link itself; call it about once a beat."""
+
+    def take_over(self, now: float) -> None:
+        """Start releasing the robot's own controller, if it has one. The robot goes limp."""
+
+    def close(self) -> None:
+        """Leave the network."""
+
+
+class Damper(Protocol):
+    """The watchdog's own writer, which is silent and costs nothing until the bridge is gone."""
+
+    def damp(self, beat: Beat) -> None:
+        """Send one damping command, given the last beat that the bridge sent."""
 
     def close(self) -> None:
         """Leave the network."""
@@ -74,7 +94,7 @@ class RobotEnd(Protocol):
     def publish(self, motion: Motion) -> None:
         """Report the newest measurements."""
 
-    def command(self) -> MotorCommand | None:
+    def command(self) -> Setpoint | None:
         """Return the command in force, which stays until another replaces it, or None while the motors are off."""
 
     def close(self) -> None:

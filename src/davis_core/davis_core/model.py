@@ -18,6 +18,14 @@ from davis_core.observation import ActionMap, History, frames
 from davis_core.robot import Robot
 
 MAX_GRAPH_BYTES = 256 << 20
+WARM_UP_RUNS = 3  # a GPU provider builds and tunes its kernels during the first ones
+# ONNX Runtime's name and options for each `provider:=`. TensorFloat-32 would miss the stored outputs.
+_CUDA = ("CUDAExecutionProvider", {"use_tf32": "0"})
+PROVIDERS: dict[str, list[tuple[str, dict[str, str]]]] = {
+    "cpu": [("CPUExecutionProvider", {})],
+    "cuda": [_CUDA],
+    "tensorrt": [("TensorrtExecutionProvider", {}), _CUDA],
+}
 
 
 class Percept(NamedTuple):
@@ -31,10 +39,10 @@ class Percept(NamedTuple):
 class Model:
     """An actor and, unless it is blind, its encoder."""
 
-    def __init__(self, folder: Path, robot: Robot) -> None:
-        """Load and check a model's folder."""
+    def __init__(self, folder: Path, robot: Robot, provider: str = "cpu") -> None:
+        """Load and check a model's folder, and warm it up."""
         graph = _read(folder / model_spec.ACTOR_FILE)
-        self._actor = _open(graph, model_spec.ACTOR_FILE)
+        self._actor = open_graph(graph, model_spec.ACTOR_FILE, provider)
         self.spec = spec = _describe(self._actor)
         self.sha256 = hashlib.sha256(graph).hexdigest()  # covers the encoder too, whose hash is in the spec
         spec.check(robot)
@@ -43,7 +51,7 @@ class Model:
             graph = _read(folder / model_spec.ENCODER_FILE)
             if hashlib.sha256(graph).hexdigest() != spec.encoder_sha256:
                 raise DavisError(f"{model_spec.ENCODER_FILE} is damaged, or was not exported with this actor")
-            self._encoder = _open(graph, model_spec.ENCODER_FILE)
+            self._encoder = open_graph(graph, model_spec.ENCODER_FILE, provider)
             _probe(self._encoder, model_spec.ENCODER_FILE)
         self.kp, self.kd = np.array(spec.kp), np.array(spec.kd)
         self.actions = ActionMap(np.array(spec.default), np.array(spec.action_scale), robot.lower, robot.upper)
@@ -73,10 +81,10 @@ class Model:
         return targets
 
 
-def load_model(folder: Path, robot: Robot) -> Model:
+def load_model(folder: Path, robot: Robot, provider: str = "cpu") -> Model:
     """Load a model's folder, or say what is wrong with it."""
     try:
-        return Model(folder, robot)
+        return Model(folder, robot, provider)
     except DavisError as error:
         raise DavisError(f"cannot use the model in {folder}: {error}") from error
 
@@ -90,19 +98,30 @@ def _read(path: Path) -> bytes:
         raise DavisError(f"{path.name}: {error.strerror}") from error
 
 
-def _open(graph: bytes, name: str) -> onnxruntime.InferenceSession:
+def open_graph(graph: bytes, name: str, provider: str = "cpu") -> onnxruntime.InferenceSession:
+    """Open an ONNX graph on the provider that was asked for, and on no other."""
+    wanted, available = PROVIDERS[provider][0][0], onnxruntime.get_available_providers()
+    if wanted not in available:
+        raise DavisError(
+            f"provider {provider} is missing: this ONNX Runtime has {', '.join(available)}. "
+            "Uninstall onnxruntime and install onnxruntime-gpu, or use the cpu provider"
+        )
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1  # the default pool spins on every core
     try:
-        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(graph, options, providers=PROVIDERS[provider])
     except Exception as error:  # ONNX Runtime's errors share no base class
         raise DavisError(f"{name} is not a whole ONNX file ({error})") from error
+    if session.get_providers()[0] != wanted:  # ONNX Runtime only logs this, and carries on elsewhere
+        raise DavisError(f"provider {provider} did not start: install the libraries that the log above names")
+    session.disable_fallback()
+    return session
 
 
 def _describe(actor: onnxruntime.InferenceSession) -> ModelSpec:
     text = actor.get_modelmeta().custom_metadata_map.get(model_spec.SPEC_KEY)
     if text is None:
-        raise DavisError("it does not describe itself, so `davis export` did not write it")
+        raise DavisError("it does not describe itself, so neither `davis export` nor `davis import` wrote it")
     try:
         fields = msgspec.json.decode(text, type=dict)
         if fields.get("format") != model_spec.FORMAT:
@@ -118,7 +137,8 @@ def _probe(session: onnxruntime.InferenceSession, name: str) -> None:
     if text is None:
         raise DavisError(f"{name} holds no stored output to check")
     stored = np.load(io.BytesIO(base64.b64decode(text)))
-    outputs = session.run(None, {tensor.name: stored[tensor.name] for tensor in session.get_inputs()})
+    for _ in range(WARM_UP_RUNS):
+        outputs = session.run(None, {tensor.name: stored[tensor.name] for tensor in session.get_inputs()})
     for tensor, output in zip(session.get_outputs(), outputs, strict=True):
         if not np.allclose(output, stored[tensor.name], rtol=0, atol=model_spec.PROBE_TOLERANCE):
             raise DavisError(f"{name} does not reproduce its stored {tensor.name}: the weights are damaged")

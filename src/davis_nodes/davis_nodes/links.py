@@ -1,0 +1,44 @@
+"""Opens the link that a run's settings ask for."""
+
+from davis_core.calibration import AS_DESCRIBED, Calibration, find_calibration
+from davis_core.errors import DavisError
+from davis_core.link import Damper, Link
+from davis_core.robot import load_robot
+from davis_core.safety import HEARTBEAT
+from davis_nodes.host import Node
+from davis_nodes.settings import Settings
+from davis_nodes.topics_link import TopicsDamper, TopicsLink
+
+
+def calibration_of(settings: Settings) -> Calibration | None:
+    """Return the calibration in force, or None on hardware that has none."""
+    if settings.calibration and settings.link != "unitree":
+        raise DavisError("calibration:= corrects the head service, so it needs link:=unitree")
+    return find_calibration(settings.calibration, hardware=settings.robot == "g1")
+
+
+def open_link(node: Node) -> Link:
+    """Open the node's link to the robot. In a dry run it has no writer."""
+    settings, robot = node.settings, load_robot()
+    if settings.link == "topics":
+        return TopicsLink(node, robot, writable=not settings.dry_run)
+    from davis_hardware.dds import Bus  # only this link needs the SDK
+    from davis_hardware.unitree import UnitreeLink
+
+    bus = Bus(settings.interface, settings.domain)
+    return UnitreeLink(robot, bus, writable=not settings.dry_run, calibration=calibration_of(settings) or AS_DESCRIBED)
+
+
+def open_damper(node: Node) -> Damper | None:
+    """Open the node's own way to damp the robot. A dry run has none."""
+    settings, robot = node.settings, load_robot()
+    if settings.dry_run:
+        return None
+    if settings.link == "topics":
+        return TopicsDamper(node, robot)
+    from davis_hardware.dds import Bus
+    from davis_hardware.unitree import UnitreeDamper
+
+    damper = UnitreeDamper(robot, Bus(settings.interface, settings.domain))
+    node.every(HEARTBEAT, damper.identify)
+    return damper
