@@ -1,9 +1,9 @@
 """Streams messages out of a rosbag2 recording, MCAP or SQLite, whole or cut short. It needs no ROS."""
 
 import struct
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import apsw
 from mcap.exceptions import InvalidMagic, McapError
@@ -18,6 +18,11 @@ from davis_core.errors import DavisError
 
 TYPES = get_typestore(Stores.ROS2_JAZZY)  # the messages that we record are the same in Humble
 MAX_CHUNK = 256 << 20  # bytes
+STORAGE = (".mcap", ".db3", ".zstd")
+T = TypeVar("T")
+
+_UNREADABLE = (McapError, ZstdError, ValueError, RuntimeError, struct.error)
+_UNDECODABLE = (SerdeError, LookupError, AttributeError, TypeError, ValueError, OverflowError, struct.error)
 
 
 class Entry(NamedTuple):
@@ -28,12 +33,28 @@ class Entry(NamedTuple):
     time_ns: int  # of its arrival at the recorder
     data: bytes
 
-    def decode(self) -> Any:
-        """Return the message, with its numeric sequences as numpy arrays."""
+    def decode(self, unpack: Callable[[Any], T]) -> T:
+        """Return the value that a topic's `unpack` finds in the message."""
         try:
-            return TYPES.deserialize_cdr(self.data, self.type)
-        except (SerdeError, KeyError, ValueError, IndexError, AssertionError, struct.error) as error:
-            raise DavisError(f"a message on {self.topic} is not a valid, uncompressed {self.type}") from error
+            return unpack(TYPES.deserialize_cdr(self.data, self.type))
+        except (*_UNDECODABLE, AssertionError) as error:
+            raise DavisError(
+                f"a message on {self.topic} is compressed on its own, or is not one of this release ({error!r})"
+            ) from error
+
+
+def find_bags(path: Path) -> list[Path]:
+    """Return the bags inside a folder of runs, oldest first, or else the path itself."""
+    if path.is_dir() and not _files(path):
+        inner = {folder: files for folder in path.iterdir() if folder.is_dir() and (files := _files(folder))}
+        return sorted(inner, key=lambda folder: (inner[folder][0].stat().st_mtime, folder.name)) or [path]
+    return [path]
+
+
+def _files(path: Path) -> list[Path]:
+    """Return a bag's files in the order of their numbers."""
+    files = [file for file in (path.iterdir() if path.is_dir() else [path]) if file.suffix.lower() in STORAGE]
+    return sorted(files, key=lambda file: (len(file.name), file.name))
 
 
 class BagReader:
@@ -44,19 +65,19 @@ class BagReader:
         if not path.exists():
             raise DavisError(f"{path} does not exist")
         self.path = path.parent if path.name == "metadata.yaml" else path
-        files = list(self.path.iterdir()) if self.path.is_dir() else [self.path]
-        self._mcaps = sorted((file for file in files if file.suffix == ".mcap"), key=lambda f: (len(f.name), f.name))
-        if not self._mcaps and not any(file.suffix in (".db3", ".zstd") for file in files):
+        self._files = _files(self.path)
+        if not self._files:
             raise DavisError(f"{path} is not a bag: name an .mcap or .db3 file, or the folder that holds it")
         self.damage: list[str] = []  # what could not be read; complete once `entries` is exhausted
 
     def entries(self, topics: Collection[str]) -> Iterator[Entry]:
         """Yield the messages of some topics in the order in which they were recorded."""
         self.damage = []
-        for file in self._mcaps:
-            yield from self._mcap_entries(file, topics)
-        if not self._mcaps:
-            yield from self._database_entries(topics)
+        if self._files[0].suffix == ".zstd":  # only the folder's metadata says what is inside
+            yield from _library_entries(self._files[0].parent, topics)
+            return
+        for file in self._files:
+            yield from (self._mcap_entries if file.suffix.lower() == ".mcap" else _library_entries)(file, topics)
 
     def _mcap_entries(self, path: Path, topics: Collection[str]) -> Iterator[Entry]:
         schemas: dict[int, str] = {}
@@ -81,19 +102,27 @@ class BagReader:
                     elif record.uncompressed_size > MAX_CHUNK:
                         raise DavisError(f"{path} holds a chunk over the limit of {MAX_CHUNK >> 20} MiB")
                     else:
-                        yield from breakup_chunk(record, validate_crc=True)
+                        yield from self._unpacked(record, f"{path.name} is damaged near byte {intact}")
                     intact = file.tell()
-            except (McapError, ZstdError, ValueError, RuntimeError, struct.error) as error:
+            except _UNREADABLE as error:
                 if isinstance(error, InvalidMagic) and not intact:
                     raise DavisError(f"{path} is not an MCAP file") from error
                 lost = path.stat().st_size - intact
                 self.damage.append(f"{path.name} was cut short or damaged; its last {lost} bytes could not be read")
 
-    def _database_entries(self, topics: Collection[str]) -> Iterator[Entry]:
+    def _unpacked(self, chunk: Chunk, place: str) -> list[McapRecord]:
         try:
-            with Reader(self.path) as reader:
-                if connections := [connection for connection in reader.connections if connection.topic in topics]:
-                    for connection, time_ns, data in reader.messages(connections):
-                        yield Entry(connection.topic, connection.msgtype, time_ns, data)
-        except (ReaderError, apsw.Error) as error:
-            raise DavisError(f"cannot read {self.path}: {error}") from error
+            return breakup_chunk(chunk, validate_crc=True)
+        except _UNREADABLE:
+            self.damage.append(f"{place}; {(chunk.message_end_time - chunk.message_start_time) / 1e9:.1f} s are lost")
+            return []
+
+
+def _library_entries(path: Path, topics: Collection[str]) -> Iterator[Entry]:
+    try:
+        with Reader(path) as reader:
+            if connections := [connection for connection in reader.connections if connection.topic in topics]:
+                for connection, time_ns, data in reader.messages(connections):
+                    yield Entry(connection.topic, connection.msgtype, time_ns, data)
+    except (ReaderError, apsw.Error) as error:
+        raise DavisError(f"cannot read {path}: {error}") from error

@@ -10,11 +10,12 @@ from davis_eval import plots
 from davis_eval.page import Page, Part, Table
 from davis_eval.results import METRICS, SUCCESS, Z_95, Evaluation, Rate, Setup, wilson
 
-# Jin et al., arXiv:2609.28175, by stratum or metric. Its penalty-12 figures are from a real robot.
+# Jin et al., arXiv:2609.28175, by stratum or metric. Its penalty-12 and dribble-3 figures are from a real robot.
 PAPER = {
     "penalty": {"all": 0.85, "easy": 0.95, "medium": 0.96, "hard": 0.56, "e_ang_deg": 23.3, "r_contact": 0.9975},
     "free-kick": {"all": 0.85, "easy": 1.0, "medium": 0.88, "hard": 0.71, "e_ang_deg": 30.2, "r_contact": 0.9927},
     "penalty-12": {"all": 87 / 147, "easy": 26 / 38, "medium": 28 / 49, "hard": 33 / 60},
+    "dribble-3": {"all": 58 / 84, "easy": 22 / 28, "medium": 19 / 28, "hard": 17 / 28},
 }
 CAVEAT = "The paper used another robot, camera and simulator, so its figures are an anchor, not a matched comparison."
 MIN_FOR_INTERVAL = 30  # trials; the normal interval of a mean is too narrow for fewer
@@ -87,6 +88,7 @@ def _interval(evaluation: Evaluation, key: str) -> str | None:
 
 
 def _film(setup: Setup, seed: int) -> str:
-    options = {"seed": seed, "conditions": setup.conditions, "scene": setup.scene, "model": setup.model}
-    flags = [f"--{name}={value}" for name, value in options.items() if value not in (None, "nominal")]
-    return shlex.join(["davis", "film", setup.protocol, *flags, f"--out={seed}.webp"])
+    default = Setup(setup.protocol)
+    chosen = {name: getattr(setup, name) for name in ("sim", "conditions", "scene", "model", "walk_model")}
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in chosen.items() if value != getattr(default, name)]
+    return shlex.join(["davis", "film", setup.protocol, f"--seed={seed}", *flags, f"--out={seed}.webp"])

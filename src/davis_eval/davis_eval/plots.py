@@ -11,6 +11,7 @@ from davis_core.events import State
 from davis_core.pitch import load_pitch
 from davis_eval.protocols import COLUMNS, RINGS, ROWS, SECTORS
 from davis_eval.results import SUCCESS, Trial
+from davis_eval.session import Attempt, Second
 
 GOOD, BAD, INK = "#1f6fb2", "#d9480f", "#4d5968"
 MAX_PATHS = 300
@@ -47,6 +48,22 @@ def paths(trials: Sequence[Trial]) -> Figure:
                 axes.add_collection(LineCollection(lines, linestyles=style, label=f"{name}, {label}", **look))
             axes.plot(*np.array([trial.robot_start[:2] for trial in group]).T, ".", color=colour)
     axes.autoscale_view()
+    figure.legend(loc="outside upper center", ncols=4, frameon=False, fontsize=8)
+    return figure
+
+
+def approaches(attempts: Sequence[Attempt]) -> Figure:
+    """Draw the robot's way to the ball in each attempt, in the colour of its mark."""
+    figure, (axes,) = _figure()
+    shown = [attempt for attempt in attempts if attempt.approach][:MAX_PATHS]
+    labels = ["failure" if a.fell else a.outcome if a.outcome in (SUCCESS, None) else "failure" for a in shown]
+    for label, colour in ((SUCCESS, GOOD), ("failure", BAD), (None, INK)):
+        if lines := [attempt.approach for attempt, own in zip(shown, labels, strict=True) if own == label]:
+            axes.add_collection(LineCollection(lines, colors=colour, alpha=0.6, label=label or "not marked"))
+            axes.plot(*np.array([line[0] for line in lines]).T, ".", color=colour)
+    axes.plot(0, 0, "o", color="black", fillstyle="none", label="ball")
+    axes.set(xlabel="along the first heading (m)", ylabel="to its left (m)")
+    axes.set_aspect("equal", "datalim")
     figure.legend(loc="outside upper center", ncols=4, frameon=False, fontsize=8)
     return figure
 
@@ -95,13 +112,14 @@ def _success_map(
     return figure
 
 
-def timeline(rows: np.ndarray, columns: dict[str, int], stops: Sequence[float]) -> Figure:
-    """Stack columns of a session's timeline under the robot's state, with a line at each stop."""
-    figure, (top, *panels) = _figure(len(columns) + 1)
-    top.step(rows[:, 0], rows[:, 1], color=INK)
+def timeline(rows: Sequence[Second], labels: dict[str, str], stops: Sequence[float]) -> Figure:
+    """Stack the labelled fields of a session's timeline under the robot's state, with a line at each stop."""
+    figure, (top, *panels) = _figure(len(labels) + 1)
+    columns = dict(zip(Second._fields, np.array(rows).T, strict=True))
+    top.step(columns["time_s"], columns["state"], color=INK)
     top.set_yticks(list(State), [state.name.lower() for state in State])
-    for axes, (label, column) in zip(panels, columns.items(), strict=True):
-        axes.plot(rows[:, 0], rows[:, column], color=GOOD, linewidth=1, marker=".", markersize=2)
+    for axes, (field, label) in zip(panels, labels.items(), strict=True):
+        axes.plot(columns["time_s"], columns[field], color=GOOD, linewidth=1, marker=".", markersize=2)
         axes.set_ylabel(label, fontsize=8)
         axes.set_ylim(bottom=0)
     for axes in (top, *panels):

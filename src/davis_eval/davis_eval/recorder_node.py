@@ -19,9 +19,10 @@ COLLECT_PERIOD = 0.1  # s
 QUEUE_DEPTH = 200  # messages of each topic that DDS keeps between collections; 4 s of beats
 
 
-def type_name(message: type) -> str:
-    """Return a message class' ROS name, such as `std_msgs/msg/String`."""
-    return f"{message.__module__.partition('.')[0]}/msg/{message.__name__}"
+def recorded_types() -> dict[str, str]:
+    """Return the ROS name of each recorded topic's type, such as `std_msgs/msg/String`."""
+    kinds = {topic.name: topic.type for topic in topics.RECORDED} | {SETUP_TOPIC: String}
+    return {name: f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}" for name, kind in kinds.items()}
 
 
 class Recorder(Node):
@@ -30,8 +31,7 @@ class Recorder(Node):
     def __init__(self, host: Host) -> None:
         """Open the bag, note the run's settings in it, and subscribe."""
         super().__init__(host, "recorder")
-        types = {topic.name: type_name(topic.type) for topic in topics.RECORDED} | {SETUP_TOPIC: type_name(String)}
-        self._spool = Spool(Bag(Path(self.settings.record), types))
+        self._spool = Spool(Bag(Path(self.settings.record), recorded_types()))
         self._spool.put(SETUP_TOPIC, time.time_ns(), serialize_message(String(data=self._setup())))
         # No executor serves this node: emptying its queues in batches costs a fraction of a callback for each message.
         self._inbox = rclpy.node.Node(

@@ -16,7 +16,6 @@ from davis_core.model import Model, Percept, load_model
 from davis_core.observation import HISTORY_STEPS, History
 from davis_core.robot import Robot
 from davis_eval.bag_reader import BagReader
-from davis_eval.session import value_of
 from davis_nodes import topics
 
 TOLERANCE = 1e-4  # rad
@@ -69,7 +68,7 @@ class _Recording:
         skill = ""
         for entry in self._reader.entries(wanted):
             topic = wanted[entry.topic]
-            value = value_of(topic, entry)
+            value = entry.decode(topic.unpack)
             needed.pop(entry.topic, None)
             if topic is topics.MODELS:
                 self.models = value

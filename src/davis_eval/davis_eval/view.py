@@ -14,11 +14,11 @@ from davis_core.depth import DepthGeometry
 from davis_core.events import Reaction
 from davis_core.messages import Beat, DepthFrame, Estimate, Status, Truth
 from davis_core.pitch import load_pitch
+from davis_core.progress import SEEN
 from davis_core.robot import Robot
 from davis_sim import mjcf
 
 ZOOM = 3  # of the depth image
-SEEN = 0.5  # the visibility from which an estimate is drawn
 COLOURS = ((255, 60, 200), (0, 230, 255), (255, 230, 0))  # of the model's objects, in order
 INKS = {
     Reaction.HARD_STOP: "#c92a2a",
@@ -92,7 +92,7 @@ class LiveView:
         origin = camera.xpos - self._model.site("camera").pos[1] * axes[:, 1]
         yaw = np.arctan2(-axes[0, 1], axes[1, 1])
         for index, (guess, colour) in enumerate(zip(self._guesses, COLOURS, strict=True)):
-            guess.visible = False if estimate is None else bool(np.any(estimate.visibility[index : index + 1] >= SEEN))
+            guess.visible = False if estimate is None else bool(np.any(estimate.visibility[index : index + 1] > SEEN))
             if estimate and guess.visible and index < len(objects):
                 guess.position = place = origin + unturn(np, -yaw, estimate.centres.reshape(-1, 3)[index])
                 pixel = (geometry.project(np, (place - camera.xpos) @ axes) + 0.5) * ZOOM

@@ -3,22 +3,25 @@
 import argparse
 from pathlib import Path
 
+from davis_bringup.trial_arguments import count
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
-    parser.add_argument("bags", metavar="BAG", type=Path, nargs="+", help="a bag's folder, or an .mcap or .db3 file")
+    parser.add_argument("bags", metavar="BAG", type=Path, nargs="+", help="a bag's folder or file, or a folder of bags")
     parser.add_argument(
         "--out",
         metavar="FILE.html",
         type=Path,
-        help="default: report.html, in the bag's folder if one is named and otherwise here",
+        help="default: report.html, in the folder if just one is named and otherwise here",
     )
-    parser.add_argument("--sheet", choices=["penalty-12"], help="the marked attempts followed this sheet, in order")
+    parser.add_argument("--sheet", choices=["penalty-12", "dribble-3"], help="the marked attempts followed this sheet")
+    parser.add_argument("--repeats", type=count, default=1, metavar="N", help="attempts in a row at each of its lines")
 
 
 def run(args: argparse.Namespace) -> int:
     """Write the report and say where it is."""
     from davis_eval.report import write_report
 
-    print(f"Report: {write_report(args.bags, args.out, sheet=bool(args.sheet))}")
+    print(f"Report: {write_report(args.bags, args.out, args.sheet, args.repeats)}")
     return 0
