@@ -1,12 +1,11 @@
 """The options that choose simulated trials, for every command that runs them."""
 
 import argparse
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from davis_core.errors import DavisError
-
-if TYPE_CHECKING:
-    from davis_eval.results import Setup
+from davis_eval.protocols import PROTOCOLS
+from davis_eval.results import Setup
 
 
 def count(text: str) -> int:
@@ -18,7 +17,7 @@ def count(text: str) -> int:
 
 def add_trial_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
-    parser.add_argument("protocol", metavar="PROTOCOL", help="penalty, free-kick, penalty-12, soft-stop or walk")
+    parser.add_argument("protocol", metavar="PROTOCOL", help=", ".join(PROTOCOLS))
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="of the first trial; default: 0")
     parser.add_argument("--sim", choices=("mujoco", "gazebo"), default="mujoco", help="default: mujoco")
     parser.add_argument("--conditions", choices=("nominal", "field"), default="nominal", help="default: nominal")
@@ -27,11 +26,9 @@ def add_trial_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--walk-model", metavar="DIR", help="the model that a skill starts from and ends in")
 
 
-def setup_from(args: argparse.Namespace, **more: Any) -> "Setup":
+def setup_from(args: argparse.Namespace, **more: Any) -> Setup:
     """Return the set-up that the options describe."""
-    from davis_eval.results import Setup
-
     if args.seed < 0:
         raise DavisError("--seed must not be negative")
     chosen = {name: getattr(args, name) for name in ("seed", "sim", "conditions", "scene", "model", "walk_model")}
-    return Setup(args.protocol.replace("_", "-"), **chosen, **more)
+    return Setup(args.protocol.lower().replace("_", "-"), **chosen, **more)

@@ -1,4 +1,4 @@
-"""Tells when a shooting skill is over, from the policy's own estimates and the time alone."""
+"""Tells when a skill is over, from the policy's own estimates and the time alone."""
 
 import math
 from collections.abc import Sequence
@@ -27,10 +27,10 @@ class Ending(Enum):
 class Progress:
     """One run of a skill. Times are seconds on any clock that never runs backwards."""
 
-    def __init__(self, objects: Sequence[str], now: float) -> None:
-        """Start watching for the ball among a model's objects."""
-        self._ball = objects.index("ball")
-        self._deadline = now + load_pitch().rules.time_limit
+    def __init__(self, objects: Sequence[str], now: float, *, steered: bool = False) -> None:
+        """Start watching for the ball among a model's objects. A steered skill ends only by losing its ball."""
+        self._ball, self._steered = objects.index("ball"), steered
+        self._deadline = math.inf if steered else now + load_pitch().rules.time_limit
         self._last_seen = now
         self._reached = False  # the ball has been in reach, and has not been seen to leave
         self._streak = 0  # frames in a row that say otherwise
@@ -41,6 +41,8 @@ class Progress:
         if not percept.visibility[self._ball] > SEEN:
             return
         self._last_seen = now
+        if self._steered:
+            return
         distance = math.hypot(*percept.centres[self._ball, :2])
         self._streak = self._streak + 1 if (distance > GONE if self._reached else distance < REACH) else 0
         if self._streak == AGREEING_FRAMES:

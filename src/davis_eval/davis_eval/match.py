@@ -66,9 +66,7 @@ class Match:
 
     def _set_out(self, hanging: bool) -> None:
         self._placement, conditions = self._protocol.place(self.seed), self._protocol.conditions(self._setup.conditions)
-        self.world: World = World(
-            self._engine, self._robot, conditions, self._placement.start, self.seed, hanging=hanging
-        )
+        self.world: World = self._placement.world(self._engine, self._robot, conditions, hanging=hanging)
         self.referee: Referee | None = None
         self._free_since: float | None = None  # in `walk` and off the gantry
         self._highest = State.PASSIVE  # that the robot has reached on the gantry

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from davis_core.arrays import direction, heading
 from davis_core.link import Motion, Setpoint
 from davis_core.model import Model, Percept
 from davis_core.observation import History, Sample, projected_gravity
@@ -31,13 +32,18 @@ class Pilot:
         if referee:
             self._hand_over(referee, motion.time)
         model = self._skill if self._progress else self._walk
-        self._history.push(self._sample(motion, referee.velocity if referee else STILL))
+        command = referee.velocity if referee else STILL
+        if referee and model.spec.command == "ball":
+            command = np.append(direction(np, referee.course - heading(np, motion.quaternion)), referee.ball_speed)
+        self._history.push(self._sample(motion, command))
         self._targets = model.act(self._history, self.percept)
         return Setpoint(self._targets, model.kp, model.kd)
 
     def _hand_over(self, referee: Referee, now: float) -> None:
         if self._progress is None:
-            self._progress = Progress(self._skill.spec.objects, now) if referee.wants_skill else None
+            spec = self._skill.spec
+            if referee.wants_skill:
+                self._progress = Progress(spec.objects, now, steered=spec.command == "ball")
         elif (ending := self._progress.ending(now)) or not referee.wants_skill:
             referee.skill_ended(ending.value if ending else "stopped")
             self._progress = None

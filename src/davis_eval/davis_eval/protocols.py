@@ -11,10 +11,12 @@ import msgspec
 import numpy as np
 
 from davis_core import starts
-from davis_core.arrays import bearing
+from davis_core.arrays import bearing, between
 from davis_core.errors import DavisError
 from davis_core.pitch import load_pitch
 from davis_core.starts import Start
+from davis_eval import courses, dribbling
+from davis_eval.courses import OPEN_GROUND
 from davis_eval.referee import Placement, Referee, ShotReferee, StopReferee, WalkReferee
 from davis_eval.results import DIFFICULTIES
 from davis_sim.conditions import Conditions, load_conditions
@@ -34,7 +36,7 @@ GAITS = {  # the bounds of each command: forward m/s, left m/s, rad/s to the lef
     "turn": ((0, 0, 0.3), (0, 0, 1.0)),
     "curve": ((0.2, -0.2, 0.2), (0.6, 0.2, 0.6)),
 }
-OPEN_GROUND = -30.0  # m along x, far from the goal
+POWER_SHOT_SPOT, POWER_SHOT_RUN_UP = 3.0, (0.5, 1.0)  # m from the goal to the ball, and from the ball to the robot
 _STRIDE = 7  # cells between consecutive seeds, so that a few trials already differ; coprime with every cell count
 
 
@@ -46,7 +48,7 @@ class Protocol(NamedTuple):
     trials: int  # by default
     place: Callable[[int], Placement]
     referee: type[Referee]
-    furnished: bool = True  # scenery, which is laid out round the shooting area, may be drawn
+    furnished: bool = True  # scenery may be drawn
 
     def conditions(self, name: str) -> Conditions:
         """Return the column of the randomisation table under which its trials run."""
@@ -79,6 +81,12 @@ def _sheet(seed: int) -> Placement:
     return Placement(seed, start._replace(yaw=bearing(np, -start.robot)), stratum, f"{metres} m, {angle:+} deg")
 
 
+def _power_shot(seed: int) -> Placement:
+    _, half, shares = _in_grid(seed, 1, 2)
+    start = starts.behind(np, np.array([-POWER_SHOT_SPOT, 0.0]), between(POWER_SHOT_RUN_UP, shares[1]), 0.0)
+    return Placement(seed, start, ("near", "far")[half])
+
+
 def _interrupted_shot(seed: int) -> Placement:
     shot = (_penalty, _free_kick)[seed // 2 % 2](seed // 4)
     return Placement(seed, shot.start, (StopReferee.NEAR_CONTACT, "on the way")[seed % 2])
@@ -95,6 +103,14 @@ PROTOCOLS = {
     "penalty": Protocol("shoot", "penalty", 2 * RINGS * SECTORS, _penalty, ShotReferee),
     "free-kick": Protocol("shoot", "free_kick", 2 * ROWS * COLUMNS, _free_kick, ShotReferee),
     "penalty-12": Protocol("shoot", "penalty", 5 * len(SHEET), _sheet, ShotReferee),
+    "power-shot": Protocol("power_shot", "power_shot", 60, _power_shot, ShotReferee),
+    "slalom": Protocol("dribble", "dribble", 45, courses.slalom, dribbling.SlalomReferee),
+    "reach": Protocol("dribble", "dribble", 60, courses.reach, dribbling.ReachReferee),
+    "detour": Protocol("dribble", "dribble", 60, courses.detour, dribbling.ReachReferee),
+    "turn": Protocol("dribble", "dribble", 48, courses.turn, dribbling.TurnReferee),
+    "dribble-3": Protocol("dribble", "dribble", 60, courses.real_course, dribbling.CourseReferee),
+    "recovery": Protocol("dribble", "dribble", 60, courses.recovery, dribbling.RecoveryReferee),
+    "obstacle": Protocol("obstacle_dribble", "obstacle_dribble", 60, courses.obstacle, dribbling.ObstacleReferee),
     "soft-stop": Protocol("shoot", None, 60, _interrupted_shot, StopReferee),
     "walk": Protocol("walk", "walk", 10 * len(GAITS), _walk, WalkReferee, furnished=False),
 }

@@ -5,7 +5,7 @@ The same referee serves a trial in one process and a trial through the ROS graph
 
 import math
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,16 +13,19 @@ from davis_core import rules
 from davis_core.arrays import bearing, heading, unturn, wrap
 from davis_core.observation import POLICY_RATE, projected_gravity
 from davis_core.pitch import load_pitch
-from davis_core.robot import load_robot
+from davis_core.robot import Robot, load_robot
 from davis_core.starts import Start
 from davis_eval.results import SUCCESS, Trial
-from davis_sim.engine import TICK, Truth
+from davis_sim.conditions import Conditions
+from davis_sim.engine import TICK, Engine, Post, Truth
 from davis_sim.world import World
 
 TICKS_PER_BEAT = round(1 / (POLICY_RATE * TICK))
 SETTLE = 0.5  # s in `walk`, standing free, before a trial begins
 STILL = np.zeros(3)
+_NO_POINTS = np.zeros((0, 2))
 _BEATS_PER_POINT = 5  # of a recorded path
+_CONTACTS = ("touch", "foot_touch", "self_contact", "post_touch")
 _AT_REST = 0.05  # m/s
 _GOALWARD = 0.5  # m/s towards the goal's centre that make a touch count for r_contact
 
@@ -36,6 +39,17 @@ class Placement(NamedTuple):
     cell: str = ""
     velocity: np.ndarray = STILL  # to ask of `walk`
     stop_at: float = math.inf  # s at which the operator interrupts the skill
+    waypoints: np.ndarray = _NO_POINTS  # (n, 2), to which the ball is steered in turn
+    poles: np.ndarray = _NO_POINTS  # which only the operator knows of
+    post: Post | None = None  # which is solid and can be seen
+    turn: float = 0.0  # rad by which the command swings, or the bearing to which the ball is moved
+    room: float = 2.0  # m round the route that are kept clear of scenery
+
+    def world(self, engine: Engine, robot: Robot, conditions: Conditions, **options: Any) -> World:
+        """Set the trial out; the options are those of `World`."""
+        route = np.vstack([self.start.robot, self.waypoints])
+        area = np.array([route.min(0) - self.room, route.max(0) + self.room]) if len(self.waypoints) else None
+        return World(engine, robot, conditions, self.start, self.seed, post=self.post, area=area, **options)
 
 
 class Referee(ABC):
@@ -47,6 +61,7 @@ class Referee(ABC):
         self.time = 0.0
         self.outcome: str | None = None  # set when the trial is over
         self.wants_skill, self.velocity = False, STILL  # the orders for the operator
+        self.course, self.ball_speed = 0.0, 0.0  # and for a steered skill: rad from the pitch's x axis, and m/s
         self._metrics: dict[str, float] = {}
         self._ended: tuple[float, str] | None = None  # when and why the skill handed back to `walk`
         self._beat: list[Truth] = []
@@ -61,13 +76,12 @@ class Referee(ABC):
             return
         beat, self._beat = self._beat, []
         self.time = len(self._seen) / POLICY_RATE
-        self._seen.append(truth)
+        self._seen.append(truth := truth._replace(**{key: any(getattr(t, key) for t in beat) for key in _CONTACTS}))
         self._impact = max(self._impact, *(tick.foot_load for tick in beat))
         if self._world.command:
             self._targets.append(self._world.command.q)
         self._fell = bool(rules.fallen(self._pitch, truth.position[2], projected_gravity(np, truth.quaternion)))
-        touch, foot_touch = any(tick.touch for tick in beat), any(tick.foot_touch for tick in beat)
-        outcome = self._judge(truth._replace(touch=touch, foot_touch=foot_touch))
+        outcome = self._judge(truth)
         self.outcome = "fell" if self._fell else outcome
 
     def skill_ended(self, why: str) -> None:
@@ -79,6 +93,8 @@ class Referee(ABC):
         assert self.outcome is not None
         body, start, points = load_robot().body, self.placement.start, self._seen[::_BEATS_PER_POINT]
         metrics = {"rms_torque_nm": _rms([truth.torque[body] for truth in self._seen]), "foot_impact_n": self._impact}
+        metrics["self_collision"] = np.mean([truth.self_contact for truth in self._seen])
+        post = self.placement.post
         if len(self._targets) > 1:
             metrics["action_rate_rad_s"] = _rms(np.diff(self._targets, axis=0)[:, body]) * POLICY_RATE
         return Trial(
@@ -93,6 +109,8 @@ class Referee(ABC):
             metrics={key: float(value) for key, value in (self._metrics | metrics).items()},
             robot_path=[_point(truth.position) for truth in points],
             ball_path=[_point(truth.ball) for truth in points],
+            waypoints=[_point(point) for point in self.placement.waypoints],
+            poles=[_point(pole) for pole in ([np.array(post)] if post else self.placement.poles)],
         )
 
     @abstractmethod

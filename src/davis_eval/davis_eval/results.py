@@ -1,10 +1,10 @@
 """The records of an evaluation: what `--json` writes, the referee publishes and reports read."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import sqrt
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import Literal
 
 import msgspec
@@ -18,6 +18,16 @@ METRICS = {
     "r_contact": "r_contact, share with a goalward foot touch",
     "ball_speed_m_s": "peak ball speed (m/s)",
     "time_to_kick_s": "time to first touch (s)",
+    "e_vel_m_s": "E_vel, error of the ball's velocity (m/s)",
+    "r_bib": "R_bib, share of the time with the ball in the band",
+    "closest_m": "closest approach to the target (m)",
+    "within_0_5_m": "came within 0.5 m",
+    "within_1_m": "came within 1.0 m",
+    "within_1_5_m": "came within 1.5 m",
+    "time_to_target_s": "time to come within 1.0 m (s)",
+    "turn_ratio": "achieved turn over commanded turn",
+    "time_to_see_s": "time to see the ball again (s)",
+    "time_to_regain_s": "time to regain the ball (s)",
     "drift_m": "drift while standing (m)",
     "velocity_error_m_s": "velocity error (m/s)",
     "yaw_rate_error_rad_s": "yaw rate error (rad/s)",
@@ -25,6 +35,13 @@ METRICS = {
     "rms_torque_nm": "RMS joint torque (N m)",
     "action_rate_rad_s": "RMS rate of the joint targets (rad/s)",
     "foot_impact_n": "peak force on one foot (N)",
+    "self_collision": "share of the time in self-collision",
+}
+SHARES = ("r_contact", "within_0_5_m", "within_1_m", "within_1_5_m")  # metrics that are 0 or 1 in a trial
+BY_STRATUM = ("e_vel_m_s", "r_bib", *SHARES[1:], "time_to_target_s", "turn_ratio")  # also shown for each stratum
+FIGURES = {
+    "median_ball_speed_m_s": "median of the peak ball speed (m/s)",
+    "turn_bias_percent": "bias of the mean turn, averaged over the strata (%)",
 }
 
 
@@ -42,6 +59,8 @@ class Trial(msgspec.Struct, frozen=True):
     robot_path: list[tuple[float, float]]  # at 10 Hz
     ball_path: list[tuple[float, float]]
     cell: str = ""  # the part of its stratum in which it started; a protocol samples its cells equally
+    waypoints: list[tuple[float, float]] = []
+    poles: list[tuple[float, float]] = []
 
 
 class Rate(msgspec.Struct, frozen=True):
@@ -70,6 +89,7 @@ class Setup(msgspec.Struct, frozen=True):
     walk_model: str | None = None  # likewise, of the model that a skill starts from and ends in
     link: str | None = None  # set when the trials ran through the ROS graph
     foreign_depth: bool = False  # the policy was fed the depth frames of a different trial
+    factor: tuple[str, float] | None = None  # one of `factors.FACTORS`, held at a value
 
 
 class Evaluation(msgspec.Struct, frozen=True):
@@ -84,6 +104,9 @@ class Evaluation(msgspec.Struct, frozen=True):
     strata: dict[str, Rate]
     failures: dict[str, int]  # by cause, commonest first
     metrics: dict[str, float]  # means over the trials that define each
+    shares: dict[str, Rate]  # those of SHARES, with their intervals
+    figures: dict[str, float]  # keys of FIGURES
+    stratum_metrics: dict[str, dict[str, float]]  # means of those of BY_STRATUM
     records: list[Trial]
 
 
@@ -99,7 +122,15 @@ def wilson(outcomes: Sequence[bool]) -> Rate:
 def summarise(setup: Setup, records: Sequence[Trial]) -> Evaluation:
     """Rates, causes and mean metrics of one or more trials."""
     success = wilson([trial.outcome == SUCCESS for trial in records])
-    values = {key: [trial.metrics[key] for trial in records if key in trial.metrics] for key in METRICS}
+    values, strata = _values(records, METRICS), _rates(records, lambda trial: trial.stratum)
+    means = {name: _means([trial for trial in records if trial.stratum == name], BY_STRATUM) for name in strata}
+    figures = {}
+    if "ball_speed_m_s" in values:
+        figures["median_ball_speed_m_s"] = median(values["ball_speed_m_s"])
+    if "turn_ratio" in values:
+        figures["turn_bias_percent"] = 100 * fmean(
+            abs(m["turn_ratio"] - 1) for m in means.values() if "turn_ratio" in m
+        )
     return Evaluation(
         version=1,
         setup=setup,
@@ -107,9 +138,12 @@ def summarise(setup: Setup, records: Sequence[Trial]) -> Evaluation:
         success_rate=success.rate,
         success=success,
         falls=wilson([trial.fell for trial in records]),
-        strata=_rates(records, lambda trial: trial.stratum),
+        strata=strata,
         failures=dict(Counter(trial.outcome for trial in records if trial.outcome != SUCCESS).most_common()),
-        metrics={key: fmean(found) for key, found in values.items() if found},
+        metrics=_means(records, METRICS),
+        shares={key: wilson([bool(value) for value in values[key]]) for key in SHARES if key in values},
+        figures=figures,
+        stratum_metrics=means,
         records=sorted(records, key=lambda trial: trial.seed),
     )
 
@@ -133,15 +167,32 @@ def describe(evaluation: Evaluation) -> str:
     route += ", fed the depth of other trials" * setup.foreign_depth
     rows = [
         ("success [Wilson 95 %]", str(evaluation.success)),
-        *((f"  {name}", str(rate)) for name, rate in evaluation.strata.items()),
+        *(
+            (f"  {name}", f"{rate}{_inline(evaluation.stratum_metrics[name])}")
+            for name, rate in evaluation.strata.items()
+        ),
         *([(f"  weakest cell: {weakest}", str(cells[weakest]))] if weakest and evaluation.failures else []),
         ("falls", str(evaluation.falls)),
         *((f"failed: {cause}", str(count)) for cause, count in evaluation.failures.items()),
-        *((METRICS[key], f"{value:.3f}") for key, value in evaluation.metrics.items()),
+        *((FIGURES[key], f"{value:.3f}") for key, value in evaluation.figures.items()),
+        *((METRICS[key], str(evaluation.shares.get(key, f"{mean:.3f}"))) for key, mean in evaluation.metrics.items()),
     ]
     width = max(len(label) for label, _ in rows)
     title = f"{setup.protocol}: {setup.sim}, {setup.conditions} conditions, {route}, from seed {setup.seed}"
     return "\n".join([title, *(f"  {label:<{width}}  {value}" for label, value in rows)])
+
+
+def _inline(means: dict[str, float]) -> str:
+    return "".join(f"  {key} {mean:.2f}" for key, mean in means.items())
+
+
+def _values(records: Sequence[Trial], keys: Iterable[str]) -> dict[str, list[float]]:
+    values = {key: [trial.metrics[key] for trial in records if key in trial.metrics] for key in keys}
+    return {key: found for key, found in values.items() if found}
+
+
+def _means(records: Sequence[Trial], keys: Iterable[str]) -> dict[str, float]:
+    return {key: fmean(found) for key, found in _values(records, keys).items()}
 
 
 def _rates(records: Sequence[Trial], group: Callable[[Trial], str]) -> dict[str, Rate]:

@@ -16,6 +16,7 @@ from davis_core.config import MODELS
 from davis_core.errors import DavisError
 from davis_core.model import Model, load_model
 from davis_core.robot import load_robot
+from davis_eval import factors
 from davis_eval.pilot import Pilot
 from davis_eval.protocols import find_protocol
 from davis_eval.referee import SETTLE, TICKS_PER_BEAT, Placement, Referee, ShotReferee, StopReferee
@@ -42,7 +43,8 @@ class Runner:
         self._skill = self._walk if walking else self._load(self.protocol.model, setup.model)
         if setup.foreign_depth and self.protocol.referee is not ShotReferee:
             raise DavisError(f"foreign depth is a test of shooting; {setup.protocol} does not score shots")
-        self.engine = open_engine(setup.sim, self._robot, Path(setup.scene) if setup.scene else None)
+        simulated, self._alter = factors.hold(self._robot, setup.factor)
+        self.engine = open_engine(setup.sim, simulated, Path(setup.scene) if setup.scene else None)
 
     def trial(self, seed: int, spectator: Spectator | None = None) -> Trial:
         """Run the trial with this seed."""
@@ -75,7 +77,7 @@ class Runner:
         spectator: Spectator | None = None,
         foreign: Iterator[np.ndarray] | None = None,
     ) -> Trial:
-        world = World(self.engine, self._robot, self.conditions, placement.start, placement.seed)
+        world = placement.world(self.engine, self._robot, self.conditions, alter=self._alter)
         pilot, sighted = Pilot(self._walk, self._skill, world.motion()), bool(self._skill.spec.objects)
         referee: Referee | None = None
         while referee is None or referee.outcome is None:

@@ -16,6 +16,15 @@ TICK = 0.005  # s by which an engine advances; commands and measurements cross t
 GRAVITY = 9.81  # m/s^2
 
 
+class Post(NamedTuple):
+    """An upright capsule on the pitch, in m."""
+
+    x: float
+    y: float
+    radius: float
+    height: float
+
+
 class Stage(NamedTuple):
     """How one trial begins. The robot is at rest in its default pose."""
 
@@ -24,6 +33,7 @@ class Stage(NamedTuple):
     draw: Draw
     scenery: Scenery | None
     bumps: np.ndarray  # (2,), m: where the pattern of the ground's unevenness begins
+    post: Post | None = None
 
     @property
     def gravity(self) -> np.ndarray:
@@ -48,6 +58,8 @@ class Truth(NamedTuple):
     touch: bool  # some part of the robot touched the ball during the tick
     foot_touch: bool  # a foot did
     foot_load: float  # the most that the ground pressed on one foot during the tick
+    self_contact: bool  # two parts of the robot touched
+    post_touch: bool  # the robot or the ball touched the post
 
 
 class View(NamedTuple):
@@ -69,6 +81,9 @@ class Engine(Protocol):
 
     def push(self, velocity: np.ndarray) -> None:
         """Add a linear and an angular velocity (6,) to the whole robot."""
+
+    def move_ball(self, position: np.ndarray) -> None:
+        """Lay the ball at rest on the ground at a level position (2,)."""
 
     def look(self) -> View:
         """Return what the camera sees now, in the policy's `DepthGeometry`."""

@@ -21,6 +21,8 @@ _SIGHT = 30.0  # m; beyond every range at which a camera may be drawn to go blin
 _SOLID, _ON_FLOOR = 1, 2  # collision bits; each body with a patch of ground has one more
 _SEEN = (np.arange(mujoco.mjNGROUP) == mjcf.SEEN_GROUP).astype(np.uint8)
 _FOUND, _FORCE, _NET_FORCE = 1, 2, 3  # a contact sensor's data fields, and its reduction
+_GEOM, _BODY, _SUBTREE = mujoco.mjtObj.mjOBJ_GEOM, mujoco.mjtObj.mjOBJ_BODY, mujoco.mjtObj.mjOBJ_XBODY
+_POST_TONE = (0.75, 0.2, 0.2, 1)
 
 
 class MujocoEngine:
@@ -50,7 +52,7 @@ class MujocoEngine:
         mujoco.mj_setConst(model, data)
         mujoco.mj_resetData(model, data)
         self._q, self._dq, self._torque = data.qpos[7:][:joints], data.qvel[6:][:joints], data.qfrc_applied[6:][:joints]
-        self._ball, self._ball_velocity = data.qpos[7 + joints :][:3], data.qvel[6 + joints :][:3]
+        self._ball, self._ball_motion = data.qpos[7 + joints :][:3], data.qvel[6 + joints :][:6]
         self._ball_force, self._wrench = data.qfrc_applied[6 + joints :][:2], data.body("pelvis").xfrc_applied
         self._camera, self._curve = data.site("camera"), draw.curve(self._robot)
         self._patches = [(data.body(name).xpos, model.body(f"{name}_ground").mocapid[0]) for name in self._grounded]
@@ -59,7 +61,7 @@ class MujocoEngine:
         data.qpos[:3] = (*start.robot, self._height + stage.lift + draw.unevenness / 2)
         data.qpos[3:7] = (math.cos(start.yaw / 2), 0, 0, math.sin(start.yaw / 2))
         self._q[:] = self._robot.default
-        self._ball[:] = (*start.ball, draw.ball_radius + self._ground(*start.ball)[0])
+        self.move_ball(start.ball)
         mujoco.mj_kinematics(model, data)
         self._lay_ground()
         mujoco.mj_forward(model, data)
@@ -72,7 +74,7 @@ class MujocoEngine:
             self._lay_ground()
             height -= data.mocap_pos[self._patches[-1][1], 2]
         self._wrench[:] = wrench
-        self._ball_force[:] = dynamics.rolling_force(np, draw, height, self._ball_velocity)
+        self._ball_force[:] = dynamics.rolling_force(np, draw, height, self._ball_motion)
         sensed = np.zeros_like(data.sensordata)
         for _ in range(SUBSTEPS):
             self._torque[:] = motor.torque(np, self._curve, command.kp, command.kd, command.q - self._q, self._dq)
@@ -83,6 +85,12 @@ class MujocoEngine:
     def push(self, velocity: np.ndarray) -> None:
         """Add to the robot's velocity."""
         self.data.qvel[:6] += velocity
+
+    def move_ball(self, position: np.ndarray) -> None:
+        """Lay the ball at rest on the ground."""
+        self._ball[:] = (*position, self._stage.draw.ball_radius + self._ground(*position)[0])
+        self._ball_motion[:] = 0
+        mujoco.mj_kinematics(self.model, self.data)
 
     def look(self) -> View:
         """Cast one ray for each pixel from the left imager."""
@@ -108,6 +116,12 @@ class MujocoEngine:
         spec.geom("ball").size[0] = stage.draw.ball_radius  # its bounding volumes are made on compiling
         if stage.scenery:
             mjcf.add_scenery(spec, stage.scenery)
+        if post := stage.post:
+            ends = (post.x, post.y, 0, post.x, post.y, post.height - post.radius)
+            capsule = mujoco.mjtGeom.mjGEOM_CAPSULE
+            spec.worldbody.add_geom(name="post", type=capsule, fromto=ends, size=(post.radius, 0, 0), rgba=_POST_TONE)
+            _add_contact_sensor(spec, (_GEOM, "post"), (_SUBTREE, self._robot.links[0].name))
+            _add_contact_sensor(spec, (_GEOM, "post"), (_GEOM, "ball"))
         model = spec.compile()
         for field, values in dynamics.model_fields(np, model, stage.draw).items():
             getattr(model, field)[:] = values
@@ -133,7 +147,7 @@ class MujocoEngine:
 
     def _truth(self, sensed: np.ndarray) -> Truth:
         pose, motion, count = self.data.qpos.copy(), self.data.qvel.copy(), len(self._q)
-        touch, left_touch, _, _, left_load, right_touch, _, _, right_load = sensed[3:12].tolist()
+        touch, own, left_touch, _, _, left_load, right_touch, _, _, right_load, *post = sensed[3:].tolist()
         return Truth(
             position=pose[:3],
             quaternion=pose[3:7],
@@ -148,6 +162,8 @@ class MujocoEngine:
             touch=touch > 0,
             foot_touch=left_touch + right_touch > 0,
             foot_load=max(left_load, right_load),
+            self_contact=own > 0,
+            post_touch=any(post),
         )
 
 
@@ -180,21 +196,22 @@ def _add_patches(spec: mujoco.MjSpec, bodies: tuple[str, ...]) -> None:
 
 def _add_sensors(spec: mujoco.MjSpec, root: str, feet: list[str]) -> None:
     """Add the sensors in the order in which `_truth` reads them."""
-    kinds, things = mujoco.mjtSensor, mujoco.mjtObj
-
-    def contact(kind: mujoco.mjtObj, name: str, geom: str, data: int) -> None:
-        reduction = _NET_FORCE if data == _FORCE else 0
-        spec.add_sensor(
-            type=kinds.mjSENS_CONTACT,
-            objtype=kind,
-            objname=name,
-            reftype=things.mjOBJ_GEOM,
-            refname=geom,
-            intprm=(data, reduction, 1),
-        )
-
-    spec.add_sensor(type=kinds.mjSENS_ACCELEROMETER, objtype=things.mjOBJ_SITE, objname="imu")
-    contact(things.mjOBJ_XBODY, root, "ball", _FOUND)
+    spec.add_sensor(type=mujoco.mjtSensor.mjSENS_ACCELEROMETER, objtype=mujoco.mjtObj.mjOBJ_SITE, objname="imu")
+    _add_contact_sensor(spec, (_SUBTREE, root), (_GEOM, "ball"))
+    _add_contact_sensor(spec, (_SUBTREE, root), (_SUBTREE, root))
     for foot in feet:
-        contact(things.mjOBJ_BODY, foot, "ball", _FOUND)
-        contact(things.mjOBJ_BODY, foot, f"{foot}_ground", _FORCE)
+        _add_contact_sensor(spec, (_BODY, foot), (_GEOM, "ball"))
+        _add_contact_sensor(spec, (_BODY, foot), (_GEOM, f"{foot}_ground"), _FORCE)
+
+
+def _add_contact_sensor(
+    spec: mujoco.MjSpec, one: tuple[mujoco.mjtObj, str], other: tuple[mujoco.mjtObj, str], data: int = _FOUND
+) -> None:
+    spec.add_sensor(
+        type=mujoco.mjtSensor.mjSENS_CONTACT,
+        objtype=one[0],
+        objname=one[1],
+        reftype=other[0],
+        refname=other[1],
+        intprm=(data, _NET_FORCE if data == _FORCE else 0, 1),
+    )

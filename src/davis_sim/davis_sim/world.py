@@ -1,6 +1,7 @@
 """One trial's world as the robot's computer meets it: late commands, offset encoders, late and noisy depth, shoves."""
 
 from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 
@@ -10,9 +11,9 @@ from davis_core.pitch import load_pitch
 from davis_core.robot import Robot
 from davis_core.starts import Start
 from davis_sim import depth_noise, gantry
-from davis_sim.conditions import Conditions, draw, draw_push, load_conditions
-from davis_sim.engine import TICK, Engine, Stage
-from davis_sim.scenery import draw_scenery, net_depth
+from davis_sim.conditions import Conditions, Draw, draw, draw_push, load_conditions
+from davis_sim.engine import TICK, Engine, Post, Stage, View
+from davis_sim.scenery import WALL_AXES, WALL_SIDES, Scenery, draw_scenery, net_depth
 
 _GEOMETRY = DepthGeometry()
 _RAYS = _GEOMETRY.rays().astype(np.float32)
@@ -22,16 +23,32 @@ class World:
     """Resets an engine and drives it. Everything random follows from the seed, whichever the engine."""
 
     def __init__(
-        self, engine: Engine, robot: Robot, conditions: Conditions, start: Start, seed: int, *, hanging: bool = False
+        self,
+        engine: Engine,
+        robot: Robot,
+        conditions: Conditions,
+        start: Start,
+        seed: int,
+        *,
+        hanging: bool = False,
+        post: Post | None = None,
+        area: np.ndarray | None = None,
+        alter: Callable[[Draw], Draw] = lambda drawn: drawn,
     ) -> None:
-        """Draw the trial's conditions, and stand the robot at its start or hang it above."""
+        """Draw the trial's conditions, and stand the robot at its start or hang it above.
+
+        Scenery stands round the shooting area, or round an `area` given by its lowest and highest corner.
+        """
         self.engine, self._robot, self._conditions = engine, robot, conditions
         physics, furniture, self._shoves, self._noise = map(
             np.random.default_rng, np.random.SeedSequence(seed).spawn(4)
         )
-        self.draw = draw(np, conditions, robot, physics.random)
+        self.draw = alter(draw(np, conditions, robot, physics.random))
         scenery = draw_scenery(np, load_pitch(), furniture.random) if conditions.scenery else None
-        self.truth = engine.reset(Stage(start, gantry.LIFT * hanging, self.draw, scenery, physics.random(2)))
+        if scenery and area is not None:
+            scenery = _moved_round(scenery, area)
+        self.truth = engine.reset(Stage(start, gantry.LIFT * hanging, self.draw, scenery, physics.random(2), post))
+        self.view: View | None = None  # the newest exposure, before its noise
         self.gantry = gantry.Gantry(self.truth, hanging)
         self.ticks = 0
         self.camera_on = True  # a caller that has no use for frames saves their cost by clearing this
@@ -94,8 +111,13 @@ class World:
             newest = self._frames.popleft()[1]
         return newest
 
+    def in_view(self, point: np.ndarray) -> bool:
+        """Tell whether a point was within the camera's field and range at the newest exposure."""
+        return self.view is not None and bool(_GEOMETRY.sees(np, (point - self.view.origin) @ self.view.rotation))
+
     def _expose(self) -> np.ndarray:
         view, errors, net = self.engine.look(), self.draw, np.float32(np.inf)
+        self.view = view
         if errors.net_density:
             x, y, z = np.tensordot(view.rotation.astype(np.float32), _RAYS, (1, 2))
             net = net_depth(np, load_pitch(), view.origin.astype(np.float32), (x, y, z))
@@ -105,3 +127,17 @@ class World:
         return depth_noise.corrupt(
             np, load_conditions().depth_noise, _GEOMETRY, self._robot.camera.baseline, exposure, numbers
         )
+
+
+def _moved_round(scenery: Scenery, area: np.ndarray) -> Scenery:
+    """Stretch the clear ground of the shooting area over another, moving everything that stands round it."""
+    pitch = load_pitch()
+    reach = pitch.penalty.distance[1]
+    old = np.array([[-pitch.penalty.spot - reach, -reach], [0, reach]])
+    shifts = area - old
+    centres = (scenery.start + scenery.end) / 2
+    moves = np.zeros_like(centres)
+    for axis in (0, 1):
+        moves[:, axis] = np.interp(centres[:, axis], old[:, axis], shifts[:, axis])
+    walls = scenery.wall_position + shifts[(WALL_SIDES > 0).astype(int), WALL_AXES]
+    return scenery._replace(wall_position=walls, start=scenery.start + moves, end=scenery.end + moves)

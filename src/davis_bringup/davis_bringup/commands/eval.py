@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     add_trial_arguments(parser)
-    parser.add_argument("--trials", type=count, metavar="N", help="default: 48 or 60, a whole number for each cell")
+    parser.add_argument("--trials", type=count, metavar="N", help="default: 45 to 60, a whole number for each cell")
     parser.add_argument("--via", choices=("process", "ros"), default="process", help="default: process")
     parser.add_argument("--link", choices=("topics", "unitree"), help="with --via ros; default: topics")
     parser.add_argument("--workers", type=count, metavar="N", help="processes; default: one for each core")
