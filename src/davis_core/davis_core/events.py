@@ -30,7 +30,7 @@ class Reaction(IntEnum):
 class Event(Enum):
     """Something that a check found: its class, the lowest state that it bars, and what the operator reads.
 
-    A soft stop acts only in the states that it bars, or when a step down lands in one.
+    An event blocks the step into any state that it bars. A stop also acts on a robot that is in one already.
     """
 
     EMERGENCY_STOP = Reaction.HARD_STOP, State.DAMPED, "the emergency stop was pressed"
@@ -53,9 +53,9 @@ class Event(Enum):
     MOTOR_WARM = Reaction.SOFT_STOP, State.STAND, "a motor is warm: attach the gantry"
     BATTERY_EMPTY = Reaction.SOFT_STOP, State.STAND, "the battery is nearly empty: attach the gantry"
     LOOP_LATE = Reaction.SOFT_STOP, State.WALK, "the control loop keeps running late"
-    PAD_LOST = Reaction.SOFT_STOP, State.STAND, "no remote or pad is heard"
+    PAD_LOST = Reaction.SOFT_STOP, State.DAMPED, "no remote or pad is heard"
     PAD_STUCK = Reaction.SOFT_STOP, State.WALK, "the pad repeats one deflection"
-    JOYSTICK_GONE = Reaction.SOFT_STOP, State.STAND, "the joystick node is silent"
+    JOYSTICK_GONE = Reaction.SOFT_STOP, State.DAMPED, "the joystick node is silent"
     DEPTH_GONE = Reaction.SOFT_STOP, State.SKILL, "the depth node is silent"
     DEPTH_STALE = Reaction.SOFT_STOP, State.SKILL, "no fresh depth frame"
     DEPTH_FROZEN = Reaction.SOFT_STOP, State.SKILL, "the camera repeats one frame"
@@ -70,7 +70,7 @@ class Event(Enum):
     RAMPING = Reaction.BLOCK, State.WALK, "the robot is still moving to its standing pose"
     FEET_UNLOADED = Reaction.BLOCK, State.WALK, "the feet carry no load: lower the gantry"
     BATTERY_LOW = Reaction.BLOCK, State.SKILL, "the battery is low"
-    NO_SKILL = Reaction.BLOCK, State.SKILL, "no skill is chosen"
+    NO_SKILL = Reaction.BLOCK, State.SKILL, "no skill is loaded"
     UNCALIBRATED = Reaction.BLOCK, State.SKILL, "the head is not calibrated: run davis calibrate"
     FLOOR_MISMATCH = Reaction.BLOCK, State.SKILL, "the floor is not where the calibration expects it"
 

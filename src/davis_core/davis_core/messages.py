@@ -61,9 +61,9 @@ class Target:
     """The policy's answer to the beat with this stamp."""
 
     stamp: int
-    depth_stamp: int  # of the frame behind it; 0 when none was used
+    depth_stamp: int  # of the newest encoded frame; 0 before the first
     state: State  # that it was computed for
-    finished: bool  # the skill has done its job
+    finished: bool  # the stand ramp or the skill has done its job
     q: np.ndarray
     kp: np.ndarray
     kd: np.ndarray
@@ -106,7 +106,6 @@ class Status:
     findings: Findings = field(default_factory=dict)  # every event that holds now
     blocked: str = ""  # why a step up would be refused; empty when it would be taken
     supported: bool = False  # the operator has just confirmed that the gantry holds the robot
-    closing: bool = False  # the robot is safe and every process may exit
 
 
 @dataclass(frozen=True)

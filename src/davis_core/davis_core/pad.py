@@ -55,6 +55,11 @@ CHORDS = {
 }
 
 
+def chord_name(request: Request) -> str:
+    """Return a chord as the operator reads it, such as L2+X."""
+    return "+".join(name for name, button in Button.__members__.items() if button & CHORDS[request])
+
+
 @dataclass(frozen=True)
 class Sticks:
     """Stick deflections from -1 to 1: the left stick gives `forward` and `left`, the right one `turn` to the left."""

@@ -14,6 +14,7 @@ from rclpy.qos import DurabilityPolicy
 from davis_core.clock import Clock, SteppedClock
 from davis_core.events import Findings
 from davis_core.messages import Report
+from davis_core.safety import HEARTBEAT
 from davis_nodes import topics
 from davis_nodes.settings import Settings
 from davis_nodes.topics import Topic
@@ -26,7 +27,6 @@ except ImportError:  # Humble has none
 T = TypeVar("T")
 N = TypeVar("N", bound="Node")
 
-HEARTBEAT = 0.2  # s between a node's unchanged reports
 
 
 class Host:

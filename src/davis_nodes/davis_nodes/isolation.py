@@ -14,7 +14,7 @@ LOOPBACK = {
     "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
     "FASTRTPS_DEFAULT_PROFILES_FILE": str(Path(__file__).with_name("loopback.xml")),
     "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",  # leaves discovery to the profile
-    "ROS_LOCALHOST_ONLY": "0",
+    "ROS_LOCALHOST_ONLY": "",
     "ROS_STATIC_PEERS": "",
     "ROS_DISCOVERY_SERVER": "",
 }

@@ -122,7 +122,7 @@ def unpack_report(message: Any) -> Report:
 
 def pack_status(status: Status) -> DiagnosticStatus:
     """Return a status whose message is the state's name."""
-    plain = [KeyValue(key=k, value=str(getattr(status, k))) for k in ("skill", "blocked", "supported", "closing")]
+    plain = [KeyValue(key=k, value=str(getattr(status, k))) for k in ("skill", "blocked", "supported")]
     return DiagnosticStatus(
         name="davis: state",
         level=level(status.stops | status.findings),
@@ -141,5 +141,4 @@ def unpack_status(message: Any) -> Status:
         _findings("event/", message),
         plain["blocked"],
         plain["supported"] == "True",
-        plain["closing"] == "True",
     )

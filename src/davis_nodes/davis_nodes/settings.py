@@ -32,4 +32,5 @@ class Settings(Section, frozen=True):
     safety: Annotated[str, Meta(description="file of safety thresholds; config/safety.yaml by default")] = ""
     record: Annotated[str, Meta(description="folder for the bag; runs for g1, and off records nothing")] = ""
     view: Annotated[bool, Meta(description="serve the live view on loopback")] = False
+    view_port: Annotated[int, Meta(ge=1024, le=65535, description="port of the live view, or the next free one")] = 8080
     dry_run: Annotated[bool, Meta(description="run the sensors and the policy, but never command the robot")] = False

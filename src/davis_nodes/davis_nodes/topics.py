@@ -47,6 +47,10 @@ def _json(name: str, qos: QoSProfile) -> Topic[dict[str, Any]]:
     return Topic(name, String, qos, lambda value: String(data=json.dumps(value)), lambda text: json.loads(text.data))
 
 
+def _request(name: str) -> Topic[Request]:
+    return Topic(name, String, EVERY, lambda value: String(data=value.name.lower()), lambda m: Request[m.data.upper()])
+
+
 # The chain. One message a hop keeps a beat whole and cheap.
 STATE = _record("/davis/state", messages.Beat)  # bridge, 50 Hz
 PROPRIOCEPTION = _record("/davis/proprioception", messages.Proprioception)
@@ -59,15 +63,15 @@ ESTIMATE = _record("/davis/estimate", messages.Estimate)  # policy, every depth 
 REMOTE: Topic[Pad] = Topic("/davis/remote", Joy, RECENT, packing.pack_pad, packing.unpack_pad)  # bridge
 JOY: Topic[Joy] = Topic("/joy", Joy, RECENT)  # a pad's driver, the keyboard or the scripted operator
 STICKS = _record("/davis/sticks", Sticks)  # joystick
-REQUEST: Topic[Request] = Topic(
-    "/davis/request", String, EVERY, lambda value: String(data=value.name.lower()), lambda m: Request[m.data.upper()]
-)
+PRESSED = _request("/davis/pressed")  # joystick
+REQUEST = _request("/davis/request")  # watchdog: each request that it granted, from a pad or a service
 
 # Health.
 REPORT = Topic("/davis/report", DiagnosticStatus, EVERY, packing.pack_report, packing.unpack_report)  # Node.report
 STATUS = Topic("/davis/status", DiagnosticStatus, LATCHED, packing.pack_status, packing.unpack_status, direct=True)
 DIAGNOSTICS: Topic[DiagnosticArray] = Topic("/diagnostics", DiagnosticArray, EVERY)
-MODELS = _json("/davis/models", LATCHED)  # policy: {name: {"folder", "sha256", "objects"}}
+MODELS = _json("/davis/models", LATCHED)  # policy: {name: {"folder", "sha256", "objects", "command"}}
+ENDING: Topic[String] = Topic("/davis/ending", String, LATCHED)  # any process: the run is to end
 
 # The state again, for standard tools.
 JOINTS_OUT: Topic[JointState] = Topic("/davis/joint_states", JointState, NEWEST)
@@ -85,6 +89,6 @@ TRUTH = _record("/davis/sim/truth", messages.Truth)
 TRIAL = _json("/davis/sim/trial", EVERY)  # one finished trial
 
 RECORDED: tuple[Topic[Any], ...] = (
-    *(STATE, PROPRIOCEPTION, TARGET, COMMAND, DEPTH, ESTIMATE, REMOTE, JOY, STICKS, REQUEST),
+    *(STATE, PROPRIOCEPTION, TARGET, COMMAND, DEPTH, ESTIMATE, REMOTE, JOY, STICKS, PRESSED, REQUEST),
     *(STATUS, DIAGNOSTICS, MODELS, JOINTS_OUT, IMU_OUT, TRUTH, TRIAL),
 )
