@@ -50,4 +50,3 @@ operator:
   dead_zone: 0.1  # of a stick's travel
   walk_speed: [0.6, 0.3, 0.8]  # at full deflection: forward m/s, sideways m/s, turning rad/s
   ball_speed: 1.0  # m/s at full deflection
-  directions: 12  # the ring to which a dribbling direction snaps

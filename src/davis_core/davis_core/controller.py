@@ -34,8 +34,10 @@ class Controller:
             self._percept = None  # one model's latent means nothing to another
         if status.state is not self._status.state:
             self._ramp_start, self._ramped, self._ending = self._last, 0.0, None
-            running = status.state is State.SKILL
-            self._progress = Progress(self._skills[status.skill].spec.objects, now) if running else None
+            self._progress = None
+            if status.state is State.SKILL:
+                spec = self._skills[status.skill].spec
+                self._progress = Progress(spec.objects, now, steered=spec.command == "ball")
         self._status = status
 
     def see(self, frame: DepthFrame, now: float) -> Estimate | None:
@@ -54,9 +56,9 @@ class Controller:
         state, model, finished = self._status.state, self._walk, False
         if state is State.SKILL and self._percept is None:
             state = State.WALK
-        if state is State.SKILL:
-            model = self._skills[self._status.skill]
-            finished = self._skill_finished(model, now)
+        if state is State.SKILL and self._progress:
+            model, self._ending = self._skills[self._status.skill], self._ending or self._progress.ending(now)
+            finished = self._ending in (Ending.KICKED, Ending.TIMED_OUT)
         if state.balancing:
             q = self._act(model, history)
         elif state is State.STAND:
@@ -79,11 +81,3 @@ class Controller:
         if np.abs(action).max() <= self._limits.largest_action:
             return model.actions.targets(np, action)
         return model.actions.default + model.actions.scale * action  # unclamped, for the watchdog to refuse
-
-    def _skill_finished(self, model: Model, now: float) -> bool:
-        assert self._progress is not None
-        self._ending = self._ending or self._progress.ending(now)
-        finished = self._ending in (Ending.KICKED, Ending.TIMED_OUT)
-        if finished and model.spec.command == "ball":  # a steered skill runs until the operator ends it
-            self._progress, self._ending, finished = Progress(model.spec.objects, now), None, False
-        return finished

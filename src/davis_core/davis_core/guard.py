@@ -42,7 +42,7 @@ class Guard:
         self._target: Target | None = None
         self._unanswered = math.inf  # beats since the last usable target
         self._astray = 0  # targets in a row that were computed for another state
-        self._ending = False
+        self._ending: Findings = {}
 
     def on_beat(self, beat: Beat, now: float) -> Command | None:
         """Check a beat. Return its command, unless that has to wait for the policy."""
@@ -84,6 +84,8 @@ class Guard:
     def on_report(self, report: Report, now: float) -> None:
         """Take in another node's events."""
         self._reports[report.node] = now, report.findings
+        if Event.STATE_STALE in report.findings and self.machine.stops.get(Event.BRIDGE_GONE) == "":
+            del self.machine.stops[Event.BRIDGE_GONE]  # the bridge lives: it had no state to pass on
         self.tick(now)
 
     def on_request(self, request: Request, now: float) -> str:
@@ -93,9 +95,9 @@ class Guard:
         self.tick(now)
         return self.machine.request(request, now)
 
-    def end(self) -> None:
-        """Stop softly, and go to damping once the operator confirms that the robot is supported."""
-        self._ending = True
+    def end(self, at_once: bool = False) -> None:
+        """Stop softly, and go to damping once the operator confirms that the robot is supported, or `at_once`."""
+        self._ending = {Event.SHUTDOWN: ""} | ({Event.EMERGENCY_STOP: "a second Ctrl-C"} if at_once else {})
 
     def resting_command(self) -> Command | None:
         """Return the command of a state that needs no policy."""
@@ -129,9 +131,7 @@ class Guard:
             findings[Event.LOOP_LATE] = f"{rate:.0f} Hz"
         if self.machine.state is State.STAND:
             findings |= self._standing()
-        if self._ending:
-            findings[Event.SHUTDOWN] = ""
-        self.machine.update(findings)
+        self.machine.update(findings | self._ending)
 
     def _standing(self) -> Findings:
         if not (self._target and self._target.state is State.STAND and self._target.finished):

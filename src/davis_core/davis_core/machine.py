@@ -38,6 +38,12 @@ class Machine:
                 self.stops.setdefault(event, detail)
                 self._enter(min(self.state, State.WALK))
 
+    def offer(self, skills: list[str]) -> None:
+        """Take the skills that the policy has loaded. The choice stands if they are the ones known already."""
+        if sorted(skills) != sorted(self.skills):
+            self.skills = skills
+            self._enter(min(self.state, State.WALK))
+
     def finish_skill(self) -> None:
         """Hand a skill that has done its job back to `walk`."""
         self._enter(min(self.state, State.WALK))
@@ -94,9 +100,17 @@ class Machine:
 
     def status(self, now: float) -> Status:
         """Return the decision and its reasons."""
-        skill = self.skills[0] if self.skills else ""
-        blocked = self.refusal(Request.UP, now)
-        return Status(self.state, skill, dict(self.stops), dict(self.findings), blocked, now < self._supported_until)
+        blocked, supported = self.refusal(Request.UP, now), now < self._supported_until
+        return Status(self.state, self._skill, dict(self.stops), dict(self.findings), blocked, supported)
+
+    def differs_from(self, status: Status, now: float) -> bool:
+        """Tell, cheaply, whether more than an event's detail has changed since a status."""
+        present = self.state, self._skill, now < self._supported_until, self.stops.keys(), self.findings.keys()
+        return present != (status.state, status.skill, status.supported, status.stops.keys(), status.findings.keys())
+
+    @property
+    def _skill(self) -> str:
+        return self.skills[0] if self.skills else ""
 
     def _barring(self, state: State) -> Findings:
         held = self.findings if self.skills else self.findings | {Event.NO_SKILL: ""}

@@ -99,7 +99,6 @@ class Operator(Section, frozen=True):
     dead_zone: Annotated[float, Meta(gt=0, lt=1)]
     walk_speed: tuple[Positive, Positive, Positive]
     ball_speed: Positive
-    directions: Annotated[int, Meta(ge=4)]
 
 
 class Safety(Section, frozen=True):

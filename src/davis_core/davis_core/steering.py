@@ -13,8 +13,9 @@ from davis_core.safety import Safety
 class Steering:
     """Sticks count only once they have been centred in the present state, so nothing starts moving by itself."""
 
-    def __init__(self, safety: Safety) -> None:
-        """Start with centred sticks."""
+    def __init__(self, safety: Safety, directions: int) -> None:
+        """Start with centred sticks. Dribbling snaps to a ring of so many directions, unless that is 0."""
+        self._directions = directions
         self._limits, self._timeout = safety.operator, safety.timeouts.pad
         self._status = Status()
         self._sticks, self._heard = Sticks(), -math.inf
@@ -51,7 +52,8 @@ class Steering:
         if not (dribbling and self._status.state is State.SKILL):
             return np.zeros(3)
         if speed := min(math.hypot(sticks.forward, sticks.left), 1.0):
-            step = math.tau / self._limits.directions
-            self._bearing = step * round(math.atan2(sticks.left, sticks.forward) / step)
+            self._bearing = math.atan2(sticks.left, sticks.forward)
+            if self._directions:
+                self._bearing -= math.remainder(self._bearing, math.tau / self._directions)
         angle = self._field + self._bearing - yaw
         return np.array([math.cos(angle), math.sin(angle), speed * self._limits.ball_speed])

@@ -1,5 +1,6 @@
 """A host runs several nodes in one process, on one thread and one clock; `Node` is what each of them extends."""
 
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -28,7 +29,6 @@ T = TypeVar("T")
 N = TypeVar("N", bound="Node")
 
 
-
 class Host:
     """The nodes of one process. With a `SteppedClock`, time moves only through `step`."""
 
@@ -37,10 +37,12 @@ class Host:
         self.settings, self.clock = settings, clock
         self.epoch = 0 if isinstance(clock, SteppedClock) else time.time_ns() - round(clock() * 1e9)
         self.context = rclpy.Context()
-        self.context.init(domain_id=ros_domain)
+        self.context.init([*sys.argv, "--ros-args", "--disable-external-lib-logs"], domain_id=ros_domain)
         self.executor = Executor(context=self.context)
         self.nodes: list[Node] = []
         self.exit_code: int | None = None
+        self.ending = False  # the run has been asked to end
+        self.interrupts = 0  # presses of Ctrl-C
         self.deliveries = 0
         self.sources: set[Topic[Any]] = set()  # direct topics that are published here
         self.listeners: dict[Topic[Any], list[Callable[[Any], None]]] = defaultdict(list)

@@ -22,6 +22,7 @@ from davis_core.pad import Pad
 
 SECOND = 1_000_000_000  # ns
 DEPTH_FRAME_ID = "camera_depth_optical_frame"
+STATE_ROW, VITALS_ROW = "davis: state", "davis: vitals"  # the names of the two entries on /diagnostics
 
 
 def header(stamp: int, frame_id: str = "") -> Header:
@@ -124,11 +125,16 @@ def pack_status(status: Status) -> DiagnosticStatus:
     """Return a status whose message is the state's name."""
     plain = [KeyValue(key=k, value=str(getattr(status, k))) for k in ("skill", "blocked", "supported")]
     return DiagnosticStatus(
-        name="davis: state",
+        name=STATE_ROW,
         level=level(status.stops | status.findings),
         message=status.state.name.lower(),
         values=plain + _values("stop/", status.stops) + _values("event/", status.findings),
     )
+
+
+def pack_vitals(figures: dict[str, str]) -> DiagnosticStatus:
+    """Return a status with one value per figure."""
+    return DiagnosticStatus(name=VITALS_ROW, values=[KeyValue(key=k, value=v) for k, v in figures.items()])
 
 
 def unpack_status(message: Any) -> Status:

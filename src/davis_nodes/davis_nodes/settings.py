@@ -26,6 +26,7 @@ class Settings(Section, frozen=True):
     results: Annotated[str, Meta(description="JSON file for the referee's results")] = ""
     model: Annotated[str, Meta(description="folder of the skill's model; the shipped one by default")] = ""
     walk_model: Annotated[str, Meta(description="folder of the walking model; the shipped one by default")] = ""
+    directions: Annotated[int, Meta(ge=0, le=360, description="ring that dribbling snaps to; 0 is any angle")] = 12
     provider: Annotated[Literal["cpu", "cuda", "tensorrt"], Meta(description="where inference runs")] = "cpu"
     camera: Annotated[str, Meta(description="realsense, or the name of a depth image topic")] = "/camera/depth/image"
     calibration: Annotated[str, Meta(description="this robot's file from davis calibrate")] = ""

@@ -1,0 +1,9 @@
+"""Shoots a near ball as hard as it can. `--show-args` lists the arguments."""
+
+from davis_bringup.launch_glue import describe
+from launch import LaunchDescription
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Return the graph."""
+    return describe("power_shot")
