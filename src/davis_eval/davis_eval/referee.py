@@ -92,7 +92,9 @@ class Referee(ABC):
         """Return the finished trial."""
         assert self.outcome is not None
         body, start, points = load_robot().body, self.placement.start, self._seen[::_BEATS_PER_POINT]
-        metrics = {"rms_torque_nm": _rms([truth.torque[body] for truth in self._seen]), "foot_impact_n": self._impact}
+        metrics = {"rms_torque_nm": _rms([truth.torque[body] for truth in self._seen])}
+        if self._impact:
+            metrics["foot_impact_n"] = self._impact
         metrics["self_collision"] = np.mean([truth.self_contact for truth in self._seen])
         post = self.placement.post
         if len(self._targets) > 1:

@@ -3,11 +3,13 @@
 from pathlib import Path
 
 import msgspec
+import numpy as np
 
 from davis_core import messages
-from davis_core.pad import Sticks
+from davis_core.safety import load_safety
 from davis_eval import results
 from davis_eval.match import Match
+from davis_eval.protocols import PROTOCOLS
 from davis_eval.referee import TICKS_PER_BEAT
 from davis_eval.scripted_operator import ScriptedOperator
 from davis_nodes import topics
@@ -22,7 +24,7 @@ class Referee(Simulator):
         """Set out the first trial and start the clock."""
         super().__init__(host)
         settings = self.settings
-        protocol = settings.protocol or settings.task.replace("_", "-")
+        protocol = settings.protocol or next(name for name, row in PROTOCOLS.items() if row.task == settings.task)
         self._setup = results.Setup(
             protocol=protocol,
             seed=settings.seed,
@@ -33,8 +35,10 @@ class Referee(Simulator):
             walk_model=settings.walk_model or None,
             link=settings.link,
         )
-        self.operator = ScriptedOperator() if settings.operator == "script" else None
-        self.match = Match(self.engine, self.robot, self._setup, scripted=self.operator is not None)
+        safety, scripted = load_safety(settings.safety), settings.operator == "script"
+        self.operator = ScriptedOperator(safety) if scripted else None
+        speed = np.array(safety.operator.walk_speed)
+        self.match = Match(self.engine, self.robot, self._setup, speed, scripted=scripted, driven=not settings.dry_run)
         self._truths, self._trials = self.output(topics.TRUTH), self.output(topics.TRIAL)
         self.listen(topics.STATUS, self.match.hear)
         self.run(lambda: self.match.world, self._after_tick)
@@ -57,7 +61,7 @@ class Referee(Simulator):
             return
         if self.operator:
             status = match.status or messages.Status()
-            self.hold(self.operator.pad(status, match.wanted, Sticks(), self.now()))
+            self.hold(self.operator.pad(status, match.wanted, self.operator.sticks(match.referee), self.now()))
         if self._truths.heard:
             truth = match.world.truth
             pose = (truth.position, truth.quaternion, truth.ball, truth.ball_velocity)

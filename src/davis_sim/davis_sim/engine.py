@@ -57,7 +57,7 @@ class Truth(NamedTuple):
     ball_velocity: np.ndarray
     touch: bool  # some part of the robot touched the ball during the tick
     foot_touch: bool  # a foot did
-    foot_load: float  # the most that the ground pressed on one foot during the tick
+    foot_load: float  # the most that the ground pressed on one foot during the tick; 0 where that is not measured
     self_contact: bool  # two parts of the robot touched
     post_touch: bool  # the robot or the ball touched the post
 
@@ -72,6 +72,8 @@ class View(NamedTuple):
 
 class Engine(Protocol):
     """Rigid-body physics and a depth camera for the robot, the ball, the goal and a user's scene."""
+
+    frame_period: float  # s between the camera's exposures, the first of which is at the start of a trial
 
     def reset(self, stage: Stage) -> Truth:
         """Begin a trial."""
@@ -98,4 +100,8 @@ def open_engine(name: str, robot: Robot, scene: Path | None = None) -> Engine:
         from davis_sim.mujoco_engine import MujocoEngine
 
         return MujocoEngine(robot, scene)
+    if name == "gazebo":
+        from davis_sim.gazebo_engine import GazeboEngine
+
+        return GazeboEngine(robot, scene)
     raise DavisError(f"there is no simulator named {name}")

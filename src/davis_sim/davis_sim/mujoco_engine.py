@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from davis_core import motor
-from davis_core.depth import DepthGeometry
+from davis_core.depth import DEPTH_RATE, DepthGeometry
 from davis_core.link import Setpoint
 from davis_core.pitch import load_pitch
 from davis_core.robot import Robot
@@ -17,7 +17,7 @@ from davis_sim.scene import load_scene
 
 SUBSTEPS = 2  # physics steps in a tick
 BUMP_WAVELENGTH = 0.8  # m
-_SIGHT = 30.0  # m; beyond every range at which a camera may be drawn to go blind
+SIGHT = 30.0  # m; beyond every range at which a camera may be drawn to go blind
 _SOLID, _ON_FLOOR = 1, 2  # collision bits; each body with a patch of ground has one more
 _SEEN = (np.arange(mujoco.mjNGROUP) == mjcf.SEEN_GROUP).astype(np.uint8)
 _FOUND, _FORCE, _NET_FORCE = 1, 2, 3  # a contact sensor's data fields, and its reduction
@@ -31,6 +31,8 @@ class MujocoEngine:
     Uneven ground is a smooth egg-crate. Each foot and the ball stands on its own plane, kept tangent to that surface:
     a height field would give a sole one contact point where a plane gives it four.
     """
+
+    frame_period = 1 / DEPTH_RATE
 
     def __init__(self, robot: Robot, scene: Path | None = None) -> None:
         """Describe the world; `reset` builds it."""
@@ -102,7 +104,7 @@ class MujocoEngine:
         depth = np.empty(self._rays.shape[:2])
         hit = np.empty(depth.size, np.int32)
         mujoco.mj_multiRay(
-            self.model, self.data, origin, rays, _SEEN, True, -1, hit, depth.ravel(), None, depth.size, _SIGHT
+            self.model, self.data, origin, rays, _SEEN, True, -1, hit, depth.ravel(), None, depth.size, SIGHT
         )
         depth[depth < 0] = np.inf
         return View(depth.astype(np.float32), origin, rotation)

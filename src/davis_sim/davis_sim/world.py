@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from davis_core.depth import DEPTH_RATE, DepthGeometry
+from davis_core.depth import DepthGeometry
 from davis_core.link import Motion, Setpoint
 from davis_core.pitch import load_pitch
 from davis_core.robot import Robot
@@ -15,6 +15,7 @@ from davis_sim.conditions import Conditions, Draw, draw, draw_push, load_conditi
 from davis_sim.engine import TICK, Engine, Post, Stage, View
 from davis_sim.scenery import WALL_AXES, WALL_SIDES, Scenery, draw_scenery, net_depth
 
+_ROUNDING = 1e-9  # s
 _GEOMETRY = DepthGeometry()
 _RAYS = _GEOMETRY.rays().astype(np.float32)
 
@@ -78,7 +79,7 @@ class World:
 
     def tick(self) -> None:
         """Advance by one tick."""
-        if self.time * DEPTH_RATE >= self._exposures:
+        if self.time + _ROUNDING >= self._exposures * self.engine.frame_period:
             self._exposures += 1
             if self.camera_on:
                 self._frames.append((self.ticks + round(self.draw.camera_latency / TICK), self._expose()))
