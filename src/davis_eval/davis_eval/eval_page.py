@@ -8,12 +8,16 @@ from statistics import stdev
 
 from davis_eval import plots
 from davis_eval.page import Page, Part, Table
-from davis_eval.results import METRICS, SUCCESS, Z_95, Evaluation, Rate, Setup, wilson
+from davis_eval.results import FIGURES, METRICS, SUCCESS, Z_95, Evaluation, Rate, Setup
 
 # Jin et al., arXiv:2609.28175, by stratum or metric. Its penalty-12 and dribble-3 figures are from a real robot.
 PAPER = {
     "penalty": {"all": 0.85, "easy": 0.95, "medium": 0.96, "hard": 0.56, "e_ang_deg": 23.3, "r_contact": 0.9975},
     "free-kick": {"all": 0.85, "easy": 1.0, "medium": 0.88, "hard": 0.71, "e_ang_deg": 30.2, "r_contact": 0.9927},
+    "slalom": {"all": 0.65, "e_vel_m_s": 0.79, "r_bib": 0.74},
+    "reach": {"3 m": 0.88, "5 m": 0.84, "8 m": 0.80},
+    "detour": {"3 m": 0.92, "5 m": 0.96, "8 m": 0.94},
+    "turn": {"turn_bias_percent": 7.1},
     "penalty-12": {"all": 87 / 147, "easy": 26 / 38, "medium": 28 / 49, "hard": 33 / 60},
     "dribble-3": {"all": 58 / 84, "easy": 22 / 28, "medium": 19 / 28, "hard": 17 / 28},
 }
@@ -28,6 +32,7 @@ def write_page(evaluation: Evaluation, path: Path) -> None:
     route = f"through the ROS graph over the {setup.link} link" if setup.link else "in one process"
     facts = [f"{setup.sim}, {setup.conditions} conditions, {route}", f"seeds from {setup.seed}"]
     facts += [f"{name} {value}" for name, value in (("model", setup.model), ("scene", setup.scene)) if value]
+    facts += [f"{setup.factor[0]} held at {setup.factor[1]:g}"] if setup.factor else []
     page = Page(
         title=f"Evaluation: {setup.protocol}",
         subtitle="; ".join(facts),
@@ -41,9 +46,7 @@ def write_page(evaluation: Evaluation, path: Path) -> None:
 def rate_table(protocol: str, rates: Mapping[str, Rate]) -> Table:
     """Set success rates beside the paper's."""
     paper = PAPER.get(protocol, {})
-    rows = [
-        (k, f"{r.count}/{r.trials}", r.rate, f"{r.low:.3f} to {r.high:.3f}", paper.get(k)) for k, r in rates.items()
-    ]
+    rows = [(name, f"{r.count}/{r.trials}", r.rate, _bounds(r), paper.get(name)) for name, r in rates.items()]
     return Table(("stratum", "successes", "rate", "Wilson 95 %", "paper"), rows)
 
 
@@ -54,14 +57,21 @@ def scores(title: str, evaluation: Evaluation) -> Part:
     figures = {}
     if protocol in MAPS:
         figures["Success by start. A dot is a success and a cross a failure."] = MAPS[protocol](records)
-    figures[f"Paths of {min(len(records), plots.MAX_PATHS)} trials."] = plots.paths(records)
+    if any(trial.waypoints for trial in records):
+        figures["The ball's paths. A ring is a waypoint and a black dot a pole."] = plots.courses(records)
+    else:
+        figures[f"Paths of {min(len(records), plots.MAX_PATHS)} trials."] = plots.paths(records)
     metrics = [
         (METRICS[key], mean, _interval(evaluation, key), paper.get(key)) for key, mean in evaluation.metrics.items()
     ]
+    metrics += [(FIGURES[key], value, None, paper.get(key)) for key, value in evaluation.figures.items()]
+    keys = [key for key in METRICS if any(key in means for means in evaluation.stratum_metrics.values())]
+    means = [(name, *map(row.get, keys)) for name, row in evaluation.stratum_metrics.items() if row]
     tables = [
         rate_table(protocol, {"all": evaluation.success, **evaluation.strata}),
-        Table(("metric", "mean", "95 % interval", "paper"), metrics),
         Table(("cause of failure", "trials"), list(evaluation.failures.items())),
+        Table(("metric", "mean", "95 % interval", "paper"), metrics),
+        Table(("stratum", *(METRICS[key] for key in keys)), means),
     ]
     return Part(title, CAVEAT if paper else "", figures, tables)
 
@@ -76,11 +86,14 @@ def trials(title: str, evaluation: Evaluation) -> Part:
     return Part(title, text if evaluation.setup.link else "", tables=tables)
 
 
+def _bounds(rate: Rate) -> str:
+    return f"{rate.low:.3f} to {rate.high:.3f}"
+
+
 def _interval(evaluation: Evaluation, key: str) -> str | None:
+    if key in evaluation.shares:
+        return _bounds(evaluation.shares[key])
     values = [trial.metrics[key] for trial in evaluation.records if key in trial.metrics]
-    if key == "r_contact":
-        rate = wilson([bool(value) for value in values])
-        return f"{rate.low:.3f} to {rate.high:.3f}"
     if len(values) < MIN_FOR_INTERVAL:
         return None
     spread = Z_95 * stdev(values) / sqrt(len(values))

@@ -15,6 +15,8 @@ from davis_eval.session import Attempt, Second
 
 GOOD, BAD, INK = "#1f6fb2", "#d9480f", "#4d5968"
 MAX_PATHS = 300
+NEAR_GOAL = 10.0  # m; play that starts further out is drawn without the goal
+COURSES_ACROSS = 3
 
 
 def _figure(rows: int = 1, height: float = 4.4) -> tuple[Figure, list[Axes]]:
@@ -26,30 +28,54 @@ def _figure(rows: int = 1, height: float = 4.4) -> tuple[Figure, list[Axes]]:
     return figure, panels
 
 
-def _pitch() -> tuple[Figure, Axes]:
+def _pitch(trials: Sequence[Trial]) -> tuple[Figure, Axes]:
     figure, (axes,) = _figure()
-    goal = load_pitch().goal
-    axes.plot(goal.depth * np.array([0, 1, 1, 0]), goal.width / 2 * np.array([1, 1, -1, -1]), color="black")
-    axes.axvline(0, color=INK, linewidth=0.5)
+    if any(trial.robot_start[0] > -NEAR_GOAL for trial in trials):
+        goal = load_pitch().goal
+        axes.plot(goal.depth * np.array([0, 1, 1, 0]), goal.width / 2 * np.array([1, 1, -1, -1]), color="black")
+        axes.axvline(0, color=INK, linewidth=0.5)
     axes.set(xlabel="x (m)", ylabel="y (m)")
     axes.set_aspect("equal", "datalim")
     return figure, axes
 
 
 def paths(trials: Sequence[Trial]) -> Figure:
-    """Draw the paths of robot and ball, failures first if there are too many."""
-    figure, axes = _pitch()
+    """Draw the paths of robot and ball."""
+    figure, axes = _pitch(trials)
+    _draw_paths(axes, trials, {"robot": "-", "ball": ":"})
+    figure.legend(loc="outside upper center", ncols=4, frameon=False, fontsize=8)
+    return figure
+
+
+def courses(trials: Sequence[Trial]) -> Figure:
+    """Draw the ball's paths round the waypoints and poles, one panel for each stratum."""
+    strata = sorted({trial.stratum for trial in trials})
+    rows = -(-len(strata) // COURSES_ACROSS)
+    figure = Figure((10.4, 0.3 + 2.4 * rows), layout="constrained")
+    for number, stratum in enumerate(strata, 1):
+        axes, own = figure.add_subplot(rows, COURSES_ACROSS, number), [t for t in trials if t.stratum == stratum]
+        _draw_paths(axes, own, {"ball": "-"})
+        axes.set_title(f"{stratum}: {sum(trial.outcome == SUCCESS for trial in own)}/{len(own)}", fontsize=9)
+        axes.set_aspect("equal", "datalim")
+        axes.tick_params(labelsize=8)
+    figure.supxlabel("m; blue is a success and orange a failure", fontsize=9)
+    return figure
+
+
+def _draw_paths(axes: Axes, trials: Sequence[Trial], styles: dict[str, str]) -> None:
+    """Failures come first where there are too many to draw."""
     shown = sorted(trials, key=lambda trial: trial.outcome == SUCCESS)[:MAX_PATHS]
     for won, colour, label in ((True, GOOD, "success"), (False, BAD, "failure")):
         if group := [trial for trial in shown if (trial.outcome == SUCCESS) is won]:
             look = {"colors": colour, "linewidths": 1.2, "alpha": max(0.3, len(group) ** -0.25)}
-            for name, style in (("robot", "-"), ("ball", ":")):
+            for name, style in styles.items():
                 lines = [np.reshape(getattr(trial, f"{name}_path"), (-1, 2)) for trial in group]
                 axes.add_collection(LineCollection(lines, linestyles=style, label=f"{name}, {label}", **look))
             axes.plot(*np.array([trial.robot_start[:2] for trial in group]).T, ".", color=colour)
+    for name, fill, size in (("waypoints", "none", 9), ("poles", "full", 4)):
+        points = np.reshape(list({point for trial in shown for point in getattr(trial, name)}), (-1, 2))
+        axes.plot(*points.T, "o", color="black", fillstyle=fill, markersize=size, markeredgewidth=0.6)
     axes.autoscale_view()
-    figure.legend(loc="outside upper center", ncols=4, frameon=False, fontsize=8)
-    return figure
 
 
 def approaches(attempts: Sequence[Attempt]) -> Figure:
@@ -100,7 +126,7 @@ def _success_map(
     edges: Sequence[np.ndarray],
     corners: Sequence[np.ndarray],
 ) -> Figure:
-    figure, axes = _pitch()
+    figure, axes = _pitch(trials)
     won = np.array([trial.outcome == SUCCESS for trial in trials])
     inside = cells.clip([edge[0] for edge in edges], [edge[-1] for edge in edges])
     wins, counts = (np.histogramdd(inside, edges, weights=weights)[0] for weights in (won.astype(float), None))
@@ -118,10 +144,11 @@ def timeline(rows: Sequence[Second], labels: dict[str, str], stops: Sequence[flo
     columns = dict(zip(Second._fields, np.array(rows).T, strict=True))
     top.step(columns["time_s"], columns["state"], color=INK)
     top.set_yticks(list(State), [state.name.lower() for state in State])
+    top.set_ylim(-0.3, len(State) - 0.7)
     for axes, (field, label) in zip(panels, labels.items(), strict=True):
         axes.plot(columns["time_s"], columns[field], color=GOOD, linewidth=1, marker=".", markersize=2)
         axes.set_ylabel(label, fontsize=8)
-        axes.set_ylim(bottom=0)
+        axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
     for axes in (top, *panels):
         axes.vlines(stops, 0, 1, transform=axes.get_xaxis_transform(), color=BAD, linewidth=0.8)
     panels[-1].set_xlabel("time (s)")

@@ -42,7 +42,9 @@ class LiveView:
         """Serve the page on `port`, or on the next free one."""
         self._server = server = _LoopbackServer("127.0.0.1", port, label="DAVIS", verbose=False)
         self.url = f"http://127.0.0.1:{server.get_port()}"
-        server.gui.configure_theme(control_layout="fixed", control_width="large", show_share_button=False)
+        server.gui.configure_theme(show_share_button=False)
+        server.gui.main_panel.dock_right()
+        server.gui.main_panel.set_width(ZOOM * DepthGeometry().width + 20)
         server.initial_camera.position, server.initial_camera.look_at = (-2.2, -2.4, 1.9), (0.7, 0.0, 0.5)
         self._image = server.gui.add_image(np.zeros((1, 2, 3), np.uint8), format="jpeg")
         self._text = server.gui.add_html("")
@@ -50,7 +52,7 @@ class LiveView:
         self._data = mujoco.MjData(model)
         self._limbs = np.flatnonzero(model.body_rootid[model.geom_bodyid] == model.body(robot.links[0].name).id)
         self._ground = server.scene.add_frame("/ground", show_axes=False)
-        server.scene.add_grid("/ground/grid", 80, 80, plane_color=(205, 228, 205), plane_opacity=1.0)
+        server.scene.add_grid("/ground/grid", 80, 80, cell_size=1, plane_color=(205, 228, 205), plane_opacity=1.0)
         self._pitch = server.scene.add_frame("/ground/pitch", show_axes=False, visible=False)
         self._ball = server.scene.add_icosphere("/ground/pitch/ball", model.geom("ball").size[0], color=(255, 140, 25))
         self._shapes = [self._capsule("/robot", geom) for geom in self._limbs]
