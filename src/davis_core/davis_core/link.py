@@ -3,6 +3,7 @@
 Every per-joint array is in `Robot.joint_names` order, with the URDF's signs and SI units.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -43,6 +44,18 @@ class Reading:
     motion: Motion
     health: Health | None = None
     remote: Pad | None = None  # None while the robot hears no remote
+
+    def beat(self, stamp: int) -> Beat:
+        """Return this sample as the graph carries it."""
+        motion, health, nothing = self.motion, self.health, np.zeros_like(self.motion.q)
+        return Beat(
+            *(stamp, round(motion.time * 1e3) % 2**32),
+            *(motion.q, motion.dq, motion.torque, motion.quaternion, motion.gyro),
+            casing=health.temperature[:, 0] if health else nothing,
+            winding=health.temperature[:, 1] if health else nothing,
+            faults=health.faults if health else nothing,
+            battery=health.battery if health else math.nan,
+        )
 
 
 @dataclass(frozen=True, slots=True)

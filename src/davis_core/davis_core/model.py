@@ -47,12 +47,13 @@ class Model:
         self.sha256 = hashlib.sha256(graph).hexdigest()  # covers the encoder too, whose hash is in the spec
         spec.check(robot)
         _probe(self._actor, model_spec.ACTOR_FILE)
-        if spec.objects:
+        if spec.depth:
             graph = _read(folder / model_spec.ENCODER_FILE)
             if hashlib.sha256(graph).hexdigest() != spec.encoder_sha256:
                 raise DavisError(f"{model_spec.ENCODER_FILE} is damaged, or was not exported with this actor")
             self._encoder = open_graph(graph, model_spec.ENCODER_FILE, provider)
             _probe(self._encoder, model_spec.ENCODER_FILE)
+        self._perceived = [tensor.name for tensor in self._actor.get_inputs() if tensor.name in Percept._fields]
         self.kp, self.kd = np.array(spec.kp), np.array(spec.kd)
         self.actions = ActionMap(np.array(spec.default), np.array(spec.action_scale), robot.lower, robot.upper)
         self._command_range = np.array(spec.command_low), np.array(spec.command_high)
@@ -70,8 +71,8 @@ class Model:
         if commanded:
             samples = samples._replace(command=samples.command.clip(*self._command_range))
         inputs = {"history": frames(np, samples, self.actions, commanded).astype(np.float32)[None]}
-        if self.spec.objects and percept is not None:
-            inputs |= {name: value[None] for name, value in percept._asdict().items()}
+        if percept is not None:
+            inputs |= {name: getattr(percept, name)[None] for name in self._perceived}
         action: NDArray[np.float32] = self._actor.run(["action"], inputs)[0][0]
         return action
 

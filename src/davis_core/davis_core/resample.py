@@ -1,6 +1,7 @@
 """Turns any camera's depth image into the one that the policy was trained on."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -39,6 +40,27 @@ class Pinhole:
         return float(np.degrees(2 * np.arctan2(self.width / 2, self.fx)))
 
 
+class RawFrame(NamedTuple):
+    """A depth image as a camera gives it."""
+
+    camera: Pinhole
+    pixels: np.ndarray
+    unit: float  # m
+
+
+def _pixels(camera: Pinhole, geometry: DepthGeometry, roll: float) -> np.ndarray:
+    """Return the camera's (column, row) on each ray. A turn about the optical axis leaves depth unchanged."""
+    _, left, up = np.moveaxis(geometry.rays(), -1, 0)
+    left, up = np.cos(roll) * left + np.sin(roll) * up, np.cos(roll) * up - np.sin(roll) * left
+    return np.rint(np.stack([camera.cx - camera.fx * left, camera.cy - camera.fy * up], -1))
+
+
+def coverage(camera: Pinhole, geometry: DepthGeometry) -> float:
+    """Return the share of the policy's image that a level camera fills."""
+    pixels = _pixels(camera, geometry, 0.0)
+    return float(np.mean(np.all((pixels >= 0) & (pixels < (camera.width, camera.height)), axis=-1)))
+
+
 def unpack_image(
     data: bytes | memoryview, encoding: str, height: int, width: int, step: int, big_endian: bool
 ) -> tuple[np.ndarray, float]:
@@ -62,15 +84,13 @@ class Resampler:
         if not sane or not np.isfinite([camera.fx, camera.fy, camera.cx, camera.cy]).all():
             raise DavisError(f"the camera needs intrinsics and at most {MAX_SIDE} pixels a side, but has {camera}")
         self.camera, self._geometry = camera, geometry
-        level = self._pixels(0.0)
-        coverage = np.mean(np.all((level >= 0) & (level < (camera.width, camera.height)), axis=-1))
-        if coverage < MIN_COVERAGE:
+        if (filled := coverage(camera, geometry)) < MIN_COVERAGE:
             raise DavisError(
                 f"the camera's view is too narrow: {camera.width}x{camera.height} at {camera.degrees_across:.0f} "
-                f"degrees across fills {coverage:.0%} of the model's {Pinhole.of(geometry).degrees_across:.0f}-degree "
+                f"degrees across fills {filled:.0%} of the model's {Pinhole.of(geometry).degrees_across:.0f}-degree "
                 "image. Use a 16:9 depth mode that is not aligned to colour"
             )
-        self._map = self._pixels(roll).clip(-1, MAX_SIDE).astype(np.int16)
+        self._map = _pixels(camera, geometry, roll).clip(-1, MAX_SIDE).astype(np.int16)
 
     def __call__(self, pixels: np.ndarray, unit: float) -> np.ndarray:
         """Return float32 metres: 0 for no data or too near, and the far limit for anything beyond it."""
@@ -82,9 +102,3 @@ class Resampler:
         picked = cv2.remap(pixels, self._map, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_CONSTANT)  # type: ignore[call-overload]
         metres = picked.astype(np.float32) * np.float32(unit)
         return np.where(metres >= self._geometry.near, np.minimum(metres, self._geometry.far), np.float32(0))
-
-    def _pixels(self, roll: float) -> np.ndarray:
-        """Return the camera's (column, row) on each ray. A turn about the optical axis leaves depth unchanged."""
-        _, left, up = np.moveaxis(self._geometry.rays(), -1, 0)
-        left, up = np.cos(roll) * left + np.sin(roll) * up, np.cos(roll) * up - np.sin(roll) * left
-        return np.rint(np.stack([self.camera.cx - self.camera.fx * left, self.camera.cy - self.camera.fy * up], -1))

@@ -1,13 +1,13 @@
 """A place on the robot's DDS network, with readers and writers that skip the SDK's slow Python serialiser."""
 
 import socket
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import version
 from typing import Any
 from weakref import WeakValueDictionary
 from xml.sax.saxutils import quoteattr
 
-from cyclonedds.core import DDSException, Policy, Qos
+from cyclonedds.core import DDSException, InstanceState, Policy, Qos, ReadCondition, SampleState, ViewState, WaitSet
 from cyclonedds.domain import Domain, DomainParticipant
 from cyclonedds.internal import InvalidSample
 from cyclonedds.pub import DataWriter
@@ -86,9 +86,19 @@ class Reader:
                 return samples[0].data
         return None
 
+    def wait(self, seconds: float) -> bool:
+        """Block until there is something to take, and tell whether that happened in time."""
+        return bool(self._arrivals.wait(round(seconds * 1e9)))
+
     def close(self) -> None:
         """Stop receiving."""
         self._reader.__del__()
+
+    @cached_property
+    def _arrivals(self) -> WaitSet:
+        arrivals = WaitSet(self._reader.participant)
+        arrivals.attach(ReadCondition(self._reader, SampleState.Any | ViewState.Any | InstanceState.Any))
+        return arrivals
 
 
 class Writer:

@@ -2,11 +2,9 @@
 
 import math
 
-import numpy as np
-
 from davis_core.events import Event, Findings, State
 from davis_core.link import Reading
-from davis_core.messages import BEAT, Beat, Command, Drive, Status
+from davis_core.messages import BEAT, Command, Drive, Status
 from davis_core.relay import Relay
 from davis_core.robot import load_robot
 from davis_core.safety import load_safety
@@ -84,7 +82,7 @@ class Bridge(Node):
             return
         self._relay.beat(self.now())
         stamp, motion = self.stamp(), reading.motion
-        self._state(_beat_of(reading, stamp))
+        self._state(reading.beat(stamp))
         if reading.remote:
             self._remote(reading.remote)
         if self._joints.heard:
@@ -120,14 +118,3 @@ class Bridge(Node):
             findings.pop(Event.BUILT_IN_ACTIVE, None)
             findings.pop(Event.SECOND_WRITER, None)
         self._relay.link_findings = findings
-
-
-def _beat_of(reading: Reading, stamp: int) -> Beat:
-    motion, health, nothing = reading.motion, reading.health, np.zeros_like(reading.motion.q)
-    return Beat(
-        *(stamp, round(motion.time * 1e3) % 2**32, motion.q, motion.dq, motion.torque, motion.quaternion, motion.gyro),
-        casing=health.temperature[:, 0] if health else nothing,
-        winding=health.temperature[:, 1] if health else nothing,
-        faults=health.faults if health else nothing,
-        battery=health.battery if health else math.nan,
-    )

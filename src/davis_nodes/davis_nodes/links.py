@@ -1,5 +1,6 @@
 """Opens the link that a run's settings ask for."""
 
+from davis_core import extras
 from davis_core.calibration import AS_DESCRIBED, Calibration, find_calibration
 from davis_core.errors import DavisError
 from davis_core.link import Damper, Link
@@ -22,6 +23,7 @@ def open_link(node: Node) -> Link:
     settings, robot = node.settings, load_robot()
     if settings.link == "topics":
         return TopicsLink(node, robot, writable=not settings.dry_run)
+    extras.require("unitree")
     from davis_hardware.dds import Bus  # only this link needs the SDK
     from davis_hardware.unitree import UnitreeLink
 
@@ -36,6 +38,7 @@ def open_damper(node: Node) -> Damper | None:
         return None
     if settings.link == "topics":
         return TopicsDamper(node, robot)
+    extras.require("unitree")
     from davis_hardware.dds import Bus
     from davis_hardware.unitree import UnitreeDamper
 

@@ -90,6 +90,15 @@ def test_a_state_crosses_whole_and_only_the_newest_is_read(end, link):
     assert np.flatnonzero(health.faults).tolist() == [ROBOT.joint_names.index("right_elbow_joint")]
 
 
+def test_a_reader_can_wait_for_a_sample(end, bus):
+    states = wire.LOW_STATE.reader(bus)
+    assert not states.wait(0.01)
+    end.publish(STILL)
+    assert states.wait(1.0)
+    assert states.take()
+    assert not states.wait(0.01)
+
+
 def test_the_remotes_bytes_are_read_as_the_sdk_documents_them():
     data = bytearray(40)
     data[2], data[3] = 0b0010_0000, 0b0000_0010
