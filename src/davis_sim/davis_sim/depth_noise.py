@@ -44,7 +44,7 @@ def corrupt(
     """Return the frame as the camera reports it: metres up to `far`, 0 for no data. Takes RANDOM_NUMBERS in [0, 1)."""
     height, width = geometry.height, geometry.width
     row, column = np.arange(height)[:, None], np.arange(width)[None]
-    seed = xp.asarray(uniform[0] * 2**31).astype(xp.uint32)
+    seed = xp.asarray(uniform[0] * 2.0**31).astype(xp.uint32)
     bits = _hash(xp, (row * width + column).astype(np.uint32) + seed)
     more_bits = _hash(xp, bits)
     gauss = ((bits & 255) + (bits >> 8 & 255)).astype(xp.float32) / 104.5 - 2.44  # two dice, unit variance

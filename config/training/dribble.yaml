@@ -1,0 +1,25 @@
+format: 1
+starts_from: shoot
+million_steps: 190
+schedule:
+  difficulty: {20: 0.4, 110: 1}
+  penalty_scale: 0.8
+  entropy: {0: 0.005, 100: 0.003, 180: 0.0005}
+  desired_kl: {140: 0.015, 190: 0.005}
+  encoder_rate: {100: 3.0e-4, 185: 5.0e-5}
+  banked_starts: 0
+  leash: {0: 2, 100: 1.1}  # m; a further ball is lost
+  patience: {50: 6, 110: 3.5}  # s that it may stay out of the band
+  losses_per_second: {30: 0, 60: 0.025}  # how often it is put down somewhere else
+rewards:
+  velocity: 1.5
+  progress: 1
+  heading: 0.7
+  gaze: 0.7
+  ball_seen: 0.3
+  ball_velocity: 3
+  ball_progress: 2
+  near: 1.5
+  in_band: 1
+  too_far: -4
+  lost: -100  # once

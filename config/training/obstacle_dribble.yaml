@@ -1,0 +1,27 @@
+format: 1
+starts_from: dribble
+million_steps: 45
+schedule:
+  difficulty: 1
+  penalty_scale: 0.8
+  entropy: {0: 0.003, 40: 0.0005}
+  desired_kl: {30: 0.015, 45: 0.005}
+  encoder_rate: {20: 5.0e-4, 45: 5.0e-5}
+  banked_starts: 0
+  leash: 1.1
+  patience: 3.5
+  losses_per_second: 0.01
+rewards:
+  velocity: 1.5
+  progress: 1
+  heading: 0.7
+  gaze: 0.7
+  ball_seen: 0.3
+  ball_velocity: 3
+  ball_progress: 2
+  near: 1.5
+  in_band: 1
+  too_far: -4
+  crowding: -4
+  lost: -100  # once, as is the next
+  collision: -150

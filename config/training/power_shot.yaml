@@ -1,0 +1,23 @@
+format: 1
+starts_from: shoot
+million_steps: 45
+schedule:
+  difficulty: 1
+  penalty_scale: 0.7
+  entropy: {0: 0.005, 40: 0.001}
+  desired_kl: {30: 0.015, 45: 0.006}
+  encoder_rate: 1.0e-4
+  banked_starts: 0
+  full_speed: 12  # m/s
+rewards:
+  velocity: 1
+  progress: 1
+  heading: 1
+  gaze: 0.7
+  ball_seen: 0.3
+  goal_seen: 0.3
+  stand: 1
+  aim: 1000  # once, as are the rest
+  goal: 150
+  second_touch: -50
+  fall: -200

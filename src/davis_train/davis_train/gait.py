@@ -1,0 +1,62 @@
+"""The reward terms that every skill shares: follow the guide, step cleanly and spare the hardware."""
+
+import jax.numpy as jnp
+import numpy as np
+
+from davis_core.arrays import Array
+from davis_core.robot import Robot
+from davis_train.physics import STEP, Effort
+from davis_train.skill import Guide
+from davis_train.world import Terms, World
+
+GROUNDED = 0.004  # m; a lower sole is on the ground
+_SWING_HEIGHT = 0.07  # m
+_STRIDE_TIME, _LONGEST_SWING = 0.35, 0.5  # s on one foot that earn the most, and that earn anything
+_NARROWEST_STANCE = 0.15  # m
+_LIMB_MARGIN = 0.02  # m
+_LIMIT_MARGIN = 0.03  # rad
+_CROUCH = 0.02  # m below the standing height
+_POSTURE = {"hip_pitch": 0.05, "knee": 0.05, "ankle_pitch": 0.1, "waist_yaw": 3.0}  # other body joints weigh _STIFF
+_STIFF = 1.5
+
+
+def terms(robot: Robot, height: float, before: World, after: World, guide: Guide, effort: Effort) -> Terms:
+    """Return the terms of the step from `before` to `after`, for a robot that stands `height` tall at the pelvis."""
+    velocity, joints, soles = after.velocity[:2], after.joints[robot.body], after.pose.sole_height
+    grounded = soles < GROUNDED
+    foot_velocity = (after.pose.feet - before.pose.feet) / STEP
+    foot_speed = jnp.linalg.norm(foot_velocity[:, :2], axis=1)
+    one_foot = (grounded.sum() == 1) & (after.air_time.max() < _LONGEST_SWING)
+    to_limit = jnp.minimum(joints - robot.lower[robot.body], robot.upper[robot.body] - joints)
+    return {
+        "alive": jnp.ones(()),
+        "velocity": jnp.exp(-_square(velocity - guide.velocity) / 0.25),
+        "progress": jnp.clip((velocity * guide.velocity).sum() / (_square(guide.velocity) + 1e-6), -1, 1),
+        "heading": (jnp.exp(-(guide.turn**2) / 0.15) + jnp.exp(-jnp.abs(guide.turn))) / 2,
+        "stride": one_foot * jnp.minimum((after.air_time + after.ground_time).min(), _STRIDE_TIME),
+        "stand": grounded.all() * jnp.exp(-(after.gyro[2] ** 2)),
+        "clearance": (jnp.abs(soles - _SWING_HEIGHT) * jnp.tanh(2 * foot_speed) * ~grounded).sum(),
+        "slip": (foot_speed * grounded).sum(),
+        "impact": _square(foot_velocity[:, 2] * (grounded & (before.air_time > 0))),
+        "flight": ~grounded.any(),
+        "tilt": _square(after.gravity[:2]),
+        "height": (after.position[2] - height + _CROUCH) ** 2,
+        "wobble": _square(after.gyro[:2]),
+        "bounce": after.velocity[2] ** 2,
+        "posture": (_posture_weights(robot) * (joints - robot.default[robot.body]) ** 2).sum(),
+        "limits": jnp.maximum(_LIMIT_MARGIN - to_limit, 0).sum(),
+        "limb_gap": jnp.maximum(_LIMB_MARGIN - effort.limb_gaps, 0).sum(),
+        "action_rate": _square((after.target - before.target) / robot.action_scale),
+        "torque": effort.torque_squared,
+        "stance_width": jnp.maximum(_NARROWEST_STANCE - after.local(after.pose.feet[0] - after.pose.feet[1])[1], 0),
+        "foot_flat": _square(after.pose.foot_axes[:, 2]),
+    }
+
+
+def _posture_weights(robot: Robot) -> Array:
+    names = robot.joint_names[robot.body]
+    return np.array([next((weight for part, weight in _POSTURE.items() if part in name), _STIFF) for name in names])
+
+
+def _square(vector: Array) -> Array:
+    return (vector**2).sum()

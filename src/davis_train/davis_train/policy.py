@@ -1,0 +1,103 @@
+"""The actor with its velocity estimator (the paper's HIM), and the privileged critic."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from davis_core.arrays import Array
+from davis_core.model import Percept
+from davis_core.observation import HISTORY_STEPS
+from davis_train.encoder import LATENT, LATENT_MIRROR
+from davis_train.environment import Environment
+from davis_train.features import EVEN, LEVEL, POLAR, Feature, Layout, flatten, join, joint_mirror
+from davis_train.layers import Layer, Moments, mlp, new_mlp
+
+GATE_FLOOR = 0.05
+_HIDDEN, _ESTIMATOR_HIDDEN = (512, 256, 128), (128, 64)
+_NEAR_GAIN = 1.5  # per m; a squashed copy of each position makes centimetres at the foot count
+_VALUE_SCALE, _VELOCITY_GAIN = 5.0, 2.0
+_FIRST_LOG_STD = -0.4
+_LEAST_SPREAD, _LATENT_SPREAD = 0.1, 2.0  # floors of the normaliser; the latent fades in, so its own spread is no guide
+
+
+class Networks(NamedTuple):
+    """The weights that PPO trains."""
+
+    actor: list[Layer]
+    estimator: list[Layer]
+    critic: list[Layer]
+    log_std: Array
+
+
+class Normalisers(NamedTuple):
+    """The running statistics of the two inputs."""
+
+    actor: Moments
+    critic: Moments
+
+
+class Policy:
+    """Lays out the networks' inputs for one skill, and runs the networks on normalised inputs."""
+
+    def __init__(self, environment: Environment, critic_layout: Layout) -> None:
+        self.objects, self._frame_mirror = environment.skill.objects, environment.frame_mirror
+        self.history_shape = HISTORY_STEPS, len(self._frame_mirror.order)
+        self.action_mirror = joint_mirror(environment.robot)
+        self.critic_layout = critic_layout
+        self.actor_layout = Layout.of(jax.eval_shape(self._features, np.zeros(self.history_shape), self.blank()))
+        latent = np.char.startswith(self.actor_layout.names, "latent")
+        self.floors = np.where(latent, _LATENT_SPREAD, _LEAST_SPREAD), np.array(_LEAST_SPREAD)  # as in Normalisers
+        self._history_size = HISTORY_STEPS * self.history_shape[1]
+        self.input_names = {  # of the rows of each network's first layer
+            "actor": (*self.actor_layout.names, "estimate.0", "estimate.1", "estimate.2"),
+            "estimator": self.actor_layout.names[: self._history_size],
+            "critic": critic_layout.names,
+        }
+
+    def new(self, random: np.random.Generator) -> tuple[Networks, Normalisers]:
+        """Draw untrained networks. The actor starts deaf to the latent, which it first meets when annealing begins."""
+        sizes, joints = {name: len(rows) for name, rows in self.input_names.items()}, len(self.action_mirror.order)
+        networks = Networks(
+            actor=new_mlp(random, (sizes["actor"], *_HIDDEN, joints), 0.05),
+            estimator=new_mlp(random, (sizes["estimator"], *_ESTIMATOR_HIDDEN, 3)),
+            critic=new_mlp(random, (sizes["critic"], *_HIDDEN, 1), 0.1),
+            log_std=np.full(joints, _FIRST_LOG_STD, np.float32),
+        )
+        networks.actor[0].weight[np.char.startswith(self.input_names["actor"], "latent")] = 0
+        return networks, Normalisers(Moments.new(len(self.actor_layout.names)), Moments.new(sizes["critic"]))
+
+    def blank(self) -> Percept:
+        """Return the percept of having seen nothing."""
+        shapes = (LATENT if self.objects else 0,), (len(self.objects), 3), (len(self.objects),)
+        return Percept(*(np.zeros(shape, np.float32) for shape in shapes))
+
+    def observe(self, history: Array, percept: Percept) -> Array:
+        """Return one world's actor input. These two arguments are all that the robot will have."""
+        return flatten(self._features(history, percept))
+
+    def act(self, networks: Networks, observation: Array) -> tuple[Array, Array]:
+        """Return the mean action, and the estimate of the pelvis's velocity that went into it."""
+        velocity = mlp(networks.estimator, observation[..., : self._history_size])
+        inputs = jnp.concatenate([observation, _VELOCITY_GAIN * jax.lax.stop_gradient(velocity)], axis=-1)
+        return mlp(networks.actor, inputs), velocity
+
+    def value(self, networks: Networks, privileged: Array) -> Array:
+        """Return the critic's estimate."""
+        return _VALUE_SCALE * mlp(networks.critic, privileged)[..., 0]
+
+    def log_std(self, networks: Networks) -> Array:
+        """Return the exploration noise, the same on both sides of the body."""
+        return (networks.log_std + networks.log_std[np.array(self.action_mirror.order)]) / 2
+
+    def _features(self, history: Array, percept: Percept) -> dict[str, Feature]:
+        """Name the inputs so that the history sorts first."""
+        features = {f"history{step}": Feature(history[step], self._frame_mirror) for step in range(HISTORY_STEPS)}
+        if self.objects:
+            features["latent"] = Feature(jnp.tanh(percept.latent), LATENT_MIRROR)
+        for index, name in enumerate(self.objects):
+            gate, centre = jnp.clip(percept.visibility[index : index + 1], GATE_FLOOR, 1.0), percept.centres[index]
+            gated = jnp.concatenate([gate * centre, gate, gate * jnp.tanh(_NEAR_GAIN * centre[:2])])
+            features[f"object_{name}"] = Feature(gated, join(POLAR, EVEN, LEVEL))
+        return features
