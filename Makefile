@@ -7,7 +7,7 @@ CYCLONEDDS_PREFIX ?= /usr
 SHELL := bash
 .SHELLFLAGS := -eu -o pipefail -c
 .NOTPARALLEL:
-.PHONY: demo setup lint format build test test-slow test-all clean
+.PHONY: demo gazebo recording setup lint format build test test-slow test-all clean
 
 BIN := $(abspath $(VENV))/bin
 READY := $(VENV)/ready-$(or $(ROS_DISTRO),wheels)
@@ -26,11 +26,19 @@ apt_install = dpkg -s $(1) &>/dev/null || { $(SUDO) apt-get update -qq && \
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(1); }
 pip_install = $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
 	--excludes <(printf '%s\n' $(EXCLUDED)) --editable . --requirements pyproject.toml $(addprefix --extra=,$(1))
-colcon_test = $(BIN)/colcon test $(UNSUPPORTED) --return-code-on-test-failure \
-	--event-handlers console_cohesion+ --pytest-args -m '$(1)'
+colcon_test = $(BIN)/colcon test $(UNSUPPORTED) --executor sequential --return-code-on-test-failure \
+	--event-handlers console_direct+ --pytest-args -m '$(1)'
 
 demo: setup
 	$(BIN)/davis run penalty link:=unitree trials:=3 record:=runs
+
+gazebo: setup
+	$(BIN)/davis gazebo --install
+	$(BIN)/davis eval penalty --sim gazebo --trials 12
+
+# Remakes the stored run that the replay test compares with, after the shipped models have changed.
+recording: setup
+	$(BIN)/python src/davis_eval/test/stored_run.py
 
 setup: $(READY)-runtime
 
@@ -39,6 +47,7 @@ test: lint build
 
 test-slow: build
 	@$(call apt_install,chromium chromium-driver)
+	$(BIN)/davis gazebo --install
 	$(call colcon_test,slow)
 
 test-all: test test-slow
@@ -62,19 +71,22 @@ clean:
 $(READY):
 	@$(PYTHON) -c 'import sys; (3, 10) <= sys.version_info < (3, 13) or sys.exit("DAVIS needs Python 3.10 to 3.12: try make PYTHON=python3.12")'
 	@$(call apt_install,$(SYSTEM_PACKAGES))
-	$(PYTHON) -m venv --clear $(if $(ROS_DISTRO),--system-site-packages) $(VENV)
-	$(BIN)/pip install --quiet --ignore-installed 'uv>=0.10'
-	mkdir $(CYCLONEDDS_HOME)
-	ln -s $(addprefix $(CYCLONEDDS_PREFIX)/,include bin) $(CYCLONEDDS_HOME)
-	ln -s $(CYCLONEDDS_PREFIX)/lib/$$(gcc -dumpmachine) $(CYCLONEDDS_HOME)/lib
+	@echo 'Setting up $(VENV)'
+	@$(PYTHON) -m venv --clear $(if $(ROS_DISTRO),--system-site-packages) $(VENV)
+	@$(BIN)/pip install --quiet --ignore-installed 'uv>=0.10'
+	@mkdir $(CYCLONEDDS_HOME)
+	@ln -s $(addprefix $(CYCLONEDDS_PREFIX)/,include bin) $(CYCLONEDDS_HOME)
+	@ln -s $(CYCLONEDDS_PREFIX)/lib/$$(gcc -dumpmachine) $(CYCLONEDDS_HOME)/lib
 	@# A cached build of the binding would look for its library in another environment.
-	$(BIN)/uv cache clean --quiet cyclonedds
+	@$(BIN)/uv cache clean --quiet cyclonedds
 	@touch $@
 
 $(READY)-runtime: $(READY) pyproject.toml
-	$(call pip_install,unitree realsense view)
+	@echo 'Installing DAVIS and its dependencies'
+	@$(call pip_install,unitree realsense view import)
 	@touch $@
 
 $(READY)-dev: $(READY)-runtime
-	$(call pip_install,train dev)
+	@echo 'Installing the trainer and the test tools'
+	@$(call pip_install,train dev)
 	@touch $@

@@ -6,8 +6,14 @@
   <maintainer email="maintainers@example.org">The DAVIS maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>python3-msgspec-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-onnx-pip</exec_depend>
+  <exec_depend>python3-onnxruntime-pip</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
 
+  <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

@@ -7,6 +7,13 @@
   <license>Apache-2.0</license>
 
 
+  <exec_depend>davis_core</exec_depend>
+  <exec_depend>python3-cyclonedds-unitree-pip</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-pyrealsense2-pip</exec_depend>
+  <exec_depend>python3-unitree-sdk2py-pip</exec_depend>
+
+  <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

@@ -7,6 +7,19 @@
   <license>Apache-2.0</license>
 
 
+  <exec_depend>builtin_interfaces</exec_depend>
+  <exec_depend>davis_core</exec_depend>
+  <exec_depend>davis_hardware</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
+  <exec_depend>python3-msgspec-pip</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>rmw_fastrtps_cpp</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+
   <test_depend>python3-pytest</test_depend>
 
   <export>

@@ -6,7 +6,14 @@
   <maintainer email="maintainers@example.org">The DAVIS maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>davis_core</exec_depend>
+  <exec_depend>davis_hardware</exec_depend>
+  <exec_depend>davis_nodes</exec_depend>
   <exec_depend>libosmesa6-dev</exec_depend>
+  <exec_depend>python3-mujoco-pip</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-unitree-sdk2py-pip</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
 
   <test_depend>python3-pytest</test_depend>
 

@@ -17,7 +17,8 @@ from davis_bringup import __version__
 ROOT = Path(__file__).resolve().parents[3]
 PACKAGES = sorted(path.parent for path in ROOT.glob("src/*/package.xml"))
 ROSDEP_NAMES = {"cv2": "opencv", "PIL": "pil", "unitree_sdk2py": "unitree-sdk2py", "cyclonedds": "cyclonedds-unitree"}
-FROM_CONDA = {"gz", "sdformat"}
+ELSEWHERE = {"gz", "sdformat", "isaacsim", "omni", "pxr", "usdrt"}  # imported only in a simulator's own Python
+TRAINER = {"davis_train", "jax"}  # which a robot never installs
 
 
 def shell(*command, cwd):
@@ -40,10 +41,15 @@ def imported(folder):
     return {name.partition(".")[0] for name in names} - sys.stdlib_module_names
 
 
+def needed(package):
+    optional = TRAINER if package.name == "davis_bringup" else set()
+    return imported(package / package.name) - {package.name} - ELSEWHERE - optional
+
+
 @pytest.mark.parametrize("package", PACKAGES, ids=lambda path: path.name)
 def test_package_xml_declares_every_import(package):
     declared = {element.text for element in ElementTree.parse(package / "package.xml").iter("exec_depend")}
-    for module in imported(package / package.name) - {package.name} - FROM_CONDA:
+    for module in needed(package):
         name = ROSDEP_NAMES.get(module, module)
         assert declared & {name, f"python3-{name}", f"python3-{name}-pip"}, f"declare {module} in package.xml"
 
@@ -68,6 +74,7 @@ def test_every_file_states_the_same_version():
 def test_every_pin_has_a_wheel_for_the_robots_computer(python, tmp_path):
     pins = uv(
         *("pip", "compile", ROOT / "pyproject.toml", "--extra=unitree", "--extra=realsense", "--extra=view"),
+        "--extra=import",
         *(f"--python-version={python}", "--python-platform=aarch64-manylinux_2_35"),
         *("--only-binary=:all:", "--no-binary=cyclonedds"),
         cwd=tmp_path,
