@@ -1,6 +1,6 @@
 #!/bin/bash
 # Runs a command with ROS 2 and DAVIS on the path.
 set -e
-source /opt/davis/.venv/bin/activate
 source /opt/davis/install/setup.bash
+source /opt/davis/.venv/bin/activate
 exec "$@"
