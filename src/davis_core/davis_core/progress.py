@@ -28,8 +28,11 @@ class Progress:
     """One run of a skill. Times are seconds on any clock that never runs backwards."""
 
     def __init__(self, objects: Sequence[str], now: float, *, steered: bool = False) -> None:
-        """Start watching for the ball among a model's objects. A steered skill ends only by losing its ball."""
-        self._ball, self._steered = objects.index("ball"), steered
+        """Start watching for the ball among a model's objects. A steered skill ends only by losing its ball.
+
+        A model that estimates no ball can only run out of time.
+        """
+        self._ball, self._steered = objects.index("ball") if "ball" in objects else None, steered
         self._deadline = math.inf if steered else now + load_pitch().rules.time_limit
         self._last_seen = now
         self._reached = False  # the ball has been in reach, and has not been seen to leave
@@ -38,7 +41,7 @@ class Progress:
 
     def see(self, percept: Percept, now: float) -> None:
         """Take in the estimates of one depth frame."""
-        if not percept.visibility[self._ball] > SEEN:
+        if self._ball is None or not percept.visibility[self._ball] > SEEN:
             return
         self._last_seen = now
         if self._steered:
@@ -55,6 +58,6 @@ class Progress:
         unseen = now - self._last_seen
         if now >= self._kick_over or (self._reached and unseen > VANISHED):
             return Ending.KICKED
-        if unseen > SEARCH:
+        if self._ball is not None and unseen > SEARCH:
             return Ending.BALL_LOST
         return Ending.TIMED_OUT if now >= self._deadline else None

@@ -78,7 +78,7 @@ class Runner:
         foreign: Iterator[np.ndarray] | None = None,
     ) -> Trial:
         world = placement.world(self.engine, self._robot, self.conditions, alter=self._alter)
-        pilot, sighted = Pilot(self._walk, self._skill, world.motion()), bool(self._skill.spec.objects)
+        pilot, sighted = Pilot(self._walk, self._skill, world.motion()), self._skill.spec.depth is not None
         referee: Referee | None = None
         while referee is None or referee.outcome is None:
             if world.ticks % TICKS_PER_BEAT == 0:

@@ -13,6 +13,9 @@ from davis_sim.conditions import Draw
 from davis_sim.scenery import Scenery
 
 TICK = 0.005  # s by which an engine advances; commands and measurements cross the interface at this rate
+SUBSTEPS = 2  # physics steps in a tick
+STEP = TICK / SUBSTEPS  # s
+SIGHT = 30.0  # m that a camera sees; beyond every range at which one may be drawn to go blind
 GRAVITY = 9.81  # m/s^2
 
 

@@ -9,20 +9,15 @@ import numpy as np
 from davis_core import motor
 from davis_core.depth import DEPTH_RATE, DepthGeometry
 from davis_core.link import Setpoint
-from davis_core.pitch import load_pitch
 from davis_core.robot import Robot
-from davis_sim import dynamics, mjcf
-from davis_sim.engine import TICK, Stage, Truth, View
-from davis_sim.scene import load_scene
+from davis_sim import dynamics, mjcf, staging
+from davis_sim.engine import SIGHT, SUBSTEPS, Stage, Truth, View
 
-SUBSTEPS = 2  # physics steps in a tick
 BUMP_WAVELENGTH = 0.8  # m
-SIGHT = 30.0  # m; beyond every range at which a camera may be drawn to go blind
 _SOLID, _ON_FLOOR = 1, 2  # collision bits; each body with a patch of ground has one more
 _SEEN = (np.arange(mujoco.mjNGROUP) == mjcf.SEEN_GROUP).astype(np.uint8)
 _FOUND, _FORCE, _NET_FORCE = 1, 2, 3  # a contact sensor's data fields, and its reduction
 _GEOM, _BODY, _SUBTREE = mujoco.mjtObj.mjOBJ_GEOM, mujoco.mjtObj.mjOBJ_BODY, mujoco.mjtObj.mjOBJ_XBODY
-_POST_TONE = (0.75, 0.2, 0.2, 1)
 
 
 class MujocoEngine:
@@ -37,9 +32,7 @@ class MujocoEngine:
     def __init__(self, robot: Robot, scene: Path | None = None) -> None:
         """Describe the world; `reset` builds it."""
         self._robot = robot
-        self._spec = spec = mjcf.build(robot, load_pitch(), TICK / SUBSTEPS)
-        if scene:
-            spec.attach(load_scene(scene), prefix="scene/", frame=spec.worldbody.add_frame())
+        self._spec = spec = staging.describe(robot, scene)
         feet = [spec.geom(f"{side}_foot").parent.name for side in mjcf.SIDES]
         self._grounded = (*feet, "ball")
         _add_patches(spec, self._grounded)
@@ -49,10 +42,7 @@ class MujocoEngine:
     def reset(self, stage: Stage) -> Truth:
         """Begin a trial."""
         self._stage, draw, start, joints = stage, stage.draw, stage.start, len(self._robot.joints)
-        self.model = model = self._compile(stage)
-        self.data = data = mujoco.MjData(model)
-        mujoco.mj_setConst(model, data)
-        mujoco.mj_resetData(model, data)
+        self.model, self.data = model, data = self._compile(stage)
         self._q, self._dq, self._torque = data.qpos[7:][:joints], data.qvel[6:][:joints], data.qfrc_applied[6:][:joints]
         self._ball, self._ball_motion = data.qpos[7 + joints :][:3], data.qvel[6 + joints :][:6]
         self._ball_force, self._wrench = data.qfrc_applied[6 + joints :][:2], data.body("pelvis").xfrc_applied
@@ -60,11 +50,8 @@ class MujocoEngine:
         self._patches = [(data.body(name).xpos, model.body(f"{name}_ground").mocapid[0]) for name in self._grounded]
         self._rays = _rays(draw.camera_intrinsics)
 
-        data.qpos[:3] = (*start.robot, self._height + stage.lift + draw.unevenness / 2)
-        data.qpos[3:7] = (math.cos(start.yaw / 2), 0, 0, math.sin(start.yaw / 2))
-        self._q[:] = self._robot.default
+        data.qpos[: 7 + joints] = staging.robot_pose(self._robot, stage, self._height + draw.unevenness / 2)
         self.move_ball(start.ball)
-        mujoco.mj_kinematics(model, data)
         self._lay_ground()
         mujoco.mj_forward(model, data)
         return self._truth(data.sensordata.copy())
@@ -112,26 +99,17 @@ class MujocoEngine:
     def close(self) -> None:
         """Do nothing: the model is plain memory."""
 
-    def _compile(self, stage: Stage) -> mujoco.MjModel:
-        spec = self._spec.copy()
-        spec.option.gravity = stage.gravity
-        spec.geom("ball").size[0] = stage.draw.ball_radius  # its bounding volumes are made on compiling
-        if stage.scenery:
-            mjcf.add_scenery(spec, stage.scenery)
-        if post := stage.post:
-            ends = (post.x, post.y, 0, post.x, post.y, post.height - post.radius)
-            capsule = mujoco.mjtGeom.mjGEOM_CAPSULE
-            spec.worldbody.add_geom(name="post", type=capsule, fromto=ends, size=(post.radius, 0, 0), rgba=_POST_TONE)
-            _add_contact_sensor(spec, (_GEOM, "post"), (_SUBTREE, self._robot.links[0].name))
-            _add_contact_sensor(spec, (_GEOM, "post"), (_GEOM, "ball"))
-        model = spec.compile()
-        for field, values in dynamics.model_fields(np, model, stage.draw).items():
-            getattr(model, field)[:] = values
+    def _compile(self, stage: Stage) -> tuple[mujoco.MjModel, mujoco.MjData]:
+        spec = staging.furnish(self._spec, stage)
+        if stage.post:
+            _add_contact_sensor(spec, (_GEOM, staging.POST), (_SUBTREE, self._robot.links[0].name))
+            _add_contact_sensor(spec, (_GEOM, staging.POST), (_GEOM, "ball"))
+        model, data = staging.compile_drawn(spec, stage)
         floor = model.geom("floor")
         for name in self._grounded:
             patch = model.geom(f"{name}_ground")
             patch.friction, patch.solref, patch.priority = floor.friction, floor.solref, floor.priority
-        return model
+        return model, data
 
     def _ground(self, x: float, y: float) -> tuple[float, float, float]:
         """Return the ground's height, and its rise per metre along x and y."""
