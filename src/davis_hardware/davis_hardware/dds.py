@@ -21,8 +21,11 @@ MAX_DOMAIN = 232  # higher domains have no UDP ports
 
 # The SDK's configuration, without its tracing, which would leave a log file behind.
 _CONFIG = """<CycloneDDS><Domain Id="any"><General>
-<Interfaces><NetworkInterface name={interface}/></Interfaces><AllowMulticast>{multicast}</AllowMulticast>
-</General></Domain></CycloneDDS>"""
+<Interfaces><NetworkInterface name={interface}/></Interfaces><AllowMulticast>{multicast}</AllowMulticast></General>
+{discovery}</Domain></CycloneDDS>"""
+# Loopback has no multicast, so participants find each other at well-known ports, as the SDK's do there.
+_LOOPBACK = """
+<Discovery><ParticipantIndex>auto</ParticipantIndex><Peers><Peer address="127.0.0.1"/></Peers></Discovery>"""
 
 _domains: WeakValueDictionary[tuple[str, int], Domain] = WeakValueDictionary()  # Cyclone allows a process one of each
 
@@ -43,7 +46,8 @@ def _join(interface: str, domain: int) -> Domain:
         raise DavisError(f"there is no network interface {interface!r}; this computer has {', '.join(interfaces)}")
     if not 0 <= domain <= MAX_DOMAIN:
         raise DavisError(f"DDS domain {domain} is not between 0 and {MAX_DOMAIN}")
-    config = _CONFIG.format(interface=quoteattr(interface), multicast="false" if interface == "lo" else "default")
+    multicast, discovery = ("false", _LOOPBACK) if interface == "lo" else ("default", "")
+    config = _CONFIG.format(interface=quoteattr(interface), multicast=multicast, discovery=discovery)
     try:
         return _domains.get((interface, domain)) or _domains.setdefault((interface, domain), Domain(domain, config))
     except DDSException as error:
