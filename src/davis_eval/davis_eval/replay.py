@@ -17,9 +17,9 @@ from davis_core.observation import HISTORY_STEPS, History
 from davis_core.robot import Robot
 from davis_eval.bag_reader import BagReader
 from davis_nodes import topics
+from davis_nodes.tasks import WALK
 
 TOLERANCE = 1e-4  # rad
-WALK = "walk"
 WINDOW = 100  # beats by which a bag's topics may be out of step with each other
 
 
@@ -45,9 +45,8 @@ class Comparison:
         """One line for the terminal."""
         origin = "the recorded model" if self.same_model else "not the recorded model"
         line = f"{self.name} ({self.folder}, {origin}): {self.beats} beats compared"
-        if self.beats:
-            line += f", {'equal' if self.equal else 'DIFFERENT'}: worst {self.worst:.2g} rad{self.worst_place}"
-            line += f", RMS {np.sqrt(self.squares / self.beats):.2g} rad"
+        line += f", {'equal' if self.equal else 'DIFFERENT'}: worst {self.worst:.2g} rad{self.worst_place}"
+        line += f", RMS {np.sqrt(self.squares / self.beats):.2g} rad"
         return line + (f"; {self.skipped} skipped for lack of their inputs" if self.skipped else "")
 
 
@@ -103,10 +102,10 @@ def replay(reader: BagReader, robot: Robot, other: Path | None = None) -> list[C
             runs[name] = model, Comparison(name, folder, model.sha256 == recording.models[name]["sha256"])
         model, comparison = runs[name]
         history, frame = recording.histories.get(target.stamp), recording.frames.get(target.depth_stamp)
-        if history is None or (model.spec.objects and frame is None):
+        if history is None or (model.spec.depth and frame is None):
             comparison.skipped += 1
             continue
-        if model.spec.objects and frame and seen != (name, frame.stamp):
+        if model.spec.depth and frame and seen != (name, frame.stamp):
             seen, percept = (name, frame.stamp), model.encode(frame.metres)
         rows = history.samples.astype(np.float32).reshape(HISTORY_STEPS, -1)
         difference = np.nan_to_num(np.abs(model.act(History(rows), percept) - target.q), nan=np.inf)
@@ -118,8 +117,11 @@ def replay(reader: BagReader, robot: Robot, other: Path | None = None) -> list[C
     comparisons = [comparison for _, comparison in runs.values()]
     if other and not any(comparison.folder == other for comparison in comparisons):
         raise DavisError(f"{reader.path} holds no run of the skill that the model in {other} was trained for")
-    if not any(comparison.beats for comparison in comparisons):
-        raise DavisError(f"{reader.path} holds no beat in which a policy ran and its inputs were recorded")
+    if not comparisons:
+        raise DavisError(f"{reader.path} holds no beat in which a policy ran")
+    if unfed := [comparison.name for comparison in comparisons if not comparison.beats]:
+        inputs = f"{topics.PROPRIOCEPTION.name} or {topics.DEPTH.name}"
+        raise DavisError(f"{reader.path} lacks {inputs} for every beat of {unfed[0]}")
     return comparisons
 
 

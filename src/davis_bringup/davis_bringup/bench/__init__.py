@@ -1,0 +1,1 @@
+"""Measures this stack and the usual deployment script against the same robot."""
