@@ -107,7 +107,7 @@ def _add_camera(link: Element, model: mujoco.MjModel, draw: Draw) -> None:
     camera = {
         "pose": _pose(position, _quaternion(rotation)),
         "topic": "depth",
-        "update_rate": 1 / (FRAME_PERIOD - 1e-10),  # a nanosecond late would be a whole step late
+        "update_rate": 1 / (FRAME_PERIOD + 1e-10),  # Gazebo rounds the period down to whole milliseconds
         "camera/horizontal_fov": 2 * math.atan(geometry.width / 2 / (geometry.focal + draw.camera_intrinsics[0])),
         "camera/image/width": geometry.width,
         "camera/image/height": geometry.height,
