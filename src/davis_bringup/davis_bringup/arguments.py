@@ -60,9 +60,14 @@ def read_arguments(task: str, arguments: Mapping[str, str]) -> Settings:
     for name in ("scene", "calibration"):
         if name in given and not Path(given[name]).is_file():
             raise DavisError(f"{name}:={given[name]} is not a file")
-    if settings.results and (Path(settings.results).is_dir() or not Path(settings.results).parent.is_dir()):
-        raise DavisError(f"results:={settings.results} must name a file in a folder that exists")
+    require_writable(Path(settings.results) if settings.results else None)
     return settings
+
+
+def require_writable(path: Path | None) -> None:
+    """Refuse, before a long run, a file that its result could not be written to."""
+    if path and (path.is_dir() or not os.access(path.parent, os.W_OK)):
+        raise DavisError(f"cannot write {path}: name a file in a folder that exists and is yours")
 
 
 def _unknown(kind: str, name: str, known: Collection[str]) -> DavisError:

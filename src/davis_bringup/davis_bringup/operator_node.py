@@ -3,6 +3,7 @@
 from davis_core.events import State
 from davis_core.messages import BEAT, Status
 from davis_core.pad import Sticks
+from davis_core.safety import load_safety
 from davis_eval.scripted_operator import ScriptedOperator
 from davis_nodes import packing, topics
 from davis_nodes.host import Host, Node
@@ -14,7 +15,7 @@ class Operator(Node):
 
     def __init__(self, host: Host) -> None:
         super().__init__(host, "operator")
-        self._script, self._status = ScriptedOperator(), Status()
+        self._script, self._status = ScriptedOperator(load_safety(self.settings.safety)), Status()
         self._wanted: State | None = State.WALK if TASKS[self.settings.task] == WALK else State.SKILL
         self._publish = self.output(topics.JOY)
         self.listen(topics.STATUS, self._hear)

@@ -70,6 +70,12 @@ def background_log() -> Iterator[None]:
     writer.stop()
 
 
+def prioritise(niceness: int) -> None:
+    """Change this process' priority, if it may. Call it before DDS starts the threads that are to inherit it."""
+    with contextlib.suppress(PermissionError):
+        os.nice(niceness)
+
+
 def serve(name: str, settings_json: str, signals: Signals) -> int:
     """Run one process' nodes until the run ends."""
     import msgspec
@@ -82,8 +88,7 @@ def serve(name: str, settings_json: str, signals: Signals) -> int:
     process, started = PROCESSES[name], False
     try:
         kinds = [pkgutil.resolve_name(node) for node in process.nodes]
-        with contextlib.suppress(PermissionError):
-            os.nice(process.niceness)  # before DDS starts the threads that are to inherit it
+        prioritise(process.niceness)
         with Host(msgspec.json.decode(settings_json, type=Settings)) as host:
             for kind in kinds:
                 host.add(kind)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from davis_core.depth_checks import DepthChecks
+from davis_core.errors import DavisError
 from davis_core.events import Event, Findings, State
 from davis_core.messages import BEAT, DepthFrame, Estimate, Status, Target
 from davis_core.model import Model, Percept
@@ -18,6 +19,8 @@ class Controller:
 
     def __init__(self, walk: Model, skills: Mapping[str, Model], safety: Safety) -> None:
         """Start passive."""
+        if walk.spec.depth or walk.spec.command != "velocity":
+            raise DavisError(f"the {walk.spec.skill} model cannot serve as walk, which is blind and follows a velocity")
         self._walk, self._skills, self._limits = walk, skills, safety.control
         self._depth = DepthChecks(safety)
         self._status = Status()
@@ -43,7 +46,7 @@ class Controller:
     def see(self, frame: DepthFrame, now: float) -> Estimate | None:
         """Encode a frame for the chosen skill, in every state, so that a skill starts with its ball in mind."""
         self._depth.see(frame.metres, now)
-        if self._status.skill not in self._skills:
+        if not self._sighted:
             return None
         self._percept = percept = self._skills[self._status.skill].encode(frame.metres)
         self._depth_stamp = frame.stamp
@@ -54,7 +57,7 @@ class Controller:
     def answer(self, stamp: int, history: History, now: float) -> Target:
         """Return the target for one beat."""
         state, model, finished = self._status.state, self._walk, False
-        if state is State.SKILL and self._percept is None:
+        if state is State.SKILL and self._sighted and self._percept is None:
             state = State.WALK
         if state is State.SKILL and self._progress:
             model, self._ending = self._skills[self._status.skill], self._ending or self._progress.ending(now)
@@ -73,8 +76,13 @@ class Controller:
 
     def findings(self, now: float) -> Findings:
         """Return the events that the policy can see."""
-        findings = self._depth.check(now) if self._skills else {}
+        findings = self._depth.check(now) if self._sighted else {}
         return findings | {Event.BALL_LOST: ""} if self._ending is Ending.BALL_LOST else findings
+
+    @property
+    def _sighted(self) -> bool:
+        """Whether the chosen skill reads depth."""
+        return self._status.skill in self._skills and self._skills[self._status.skill].spec.depth is not None
 
     def _act(self, model: Model, history: History) -> np.ndarray:
         action = model.action(history, self._percept)
