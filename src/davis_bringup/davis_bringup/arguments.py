@@ -16,7 +16,7 @@ from davis_nodes.tasks import TASKS, model_folders
 FIELDS = {field.name: field for field in msgspec.structs.fields(Settings) if field.name != "task"}
 _PATHS = ("scene", "results", "model", "walk_model", "calibration", "safety", "record")
 _REFEREES = ("protocol", "trials", "seed", "conditions", "scene", "results")
-_HARDWARE_DEFAULTS = {"link": "unitree", "operator": "pad", "camera": "realsense", "record": "runs"}
+_HARDWARE_DEFAULTS: dict[str, Any] = {"link": "unitree", "operator": "pad", "camera": "realsense", "record": "runs"}
 _NO = ("off", "false", "no", "none")
 
 

@@ -5,13 +5,15 @@ import sys
 from contextlib import ExitStack
 from functools import partial
 
+from launch.action import Action
 from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
 from launch.events.process import ProcessExited
+from launch.launch_context import LaunchContext
+from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
 from davis_bringup import arguments, graph
 from davis_bringup.supervisor import GRACE
-from launch import Action, LaunchContext, LaunchDescription
 
 FOR_EVER = 1e9  # s; on hardware `launch` must never kill a process that is waiting for the gantry
 LIKE_OURS = 0.85  # similarity from which an including file's argument counts as a misspelling of ours

@@ -45,7 +45,7 @@ class Host:
         self.interrupts = 0  # presses of Ctrl-C
         self.deliveries = 0
         self.sources: set[Topic[Any]] = set()  # direct topics that are published here
-        self.listeners: dict[Topic[Any], list[Callable[[Any], None]]] = defaultdict(list)
+        self.listeners: dict[Topic[Any], list[Callable[[Any], object]]] = defaultdict(list)
 
     def add(self, kind: Callable[["Host"], N]) -> N:
         """Build a node and have it served."""
@@ -143,7 +143,7 @@ class Node(rclpy.node.Node):
                     node.destroy_subscription(subscription)
         return Output(self, topic)
 
-    def listen(self, topic: Topic[T], callback: Callable[[T], None]) -> None:
+    def listen(self, topic: Topic[T], callback: Callable[[T], object]) -> None:
         """Call back with each value of a topic."""
 
         def deliver(message: Any) -> None:

@@ -58,7 +58,8 @@ def record_reader(kind: Any) -> Callable[[Any], Any]:
     types: dict[str, Any] = {field.name: field.type for field in dataclasses.fields(kind)}
 
     def unpack(message: Any) -> Any:
-        data, start, values = np.asarray(message.data), 0, {}
+        data, start = np.asarray(message.data), 0
+        values: dict[str, Any] = {}
         for part in message.layout.dim:
             name, chunk = part.label, data[start : start + part.size]
             start += part.size

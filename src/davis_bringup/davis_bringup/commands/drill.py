@@ -32,12 +32,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Print each result, and fail if any did."""
     try:
-        from davis_bringup.drill.faults import FAULTS
+        from davis_bringup.drill.faults import FAULTS, Fault
         from davis_bringup.drill.session import HEADING, drill
     except ModuleNotFoundError as error:
         raise DavisError(f"the drill needs {error.name}: install DAVIS with its `unitree` extra") from error
 
-    chosen = {}
+    chosen: dict[str, Fault] = {}
     for pattern in args.faults or ["*"]:
         if not (names := fnmatch.filter(FAULTS, pattern.lower().replace("_", "-"))):
             raise DavisError(f"no fault is named {pattern!r}; `davis drill --list` names them")

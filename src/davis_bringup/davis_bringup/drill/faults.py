@@ -105,7 +105,7 @@ def _jam_head(rig: Rig) -> None:
 
 def _rival(rig: Rig) -> None:
     beats = itertools.count()
-    rig.sabotage.each_beat = lambda: next(beats) % 5 or rig.send_rival_command()
+    rig.sabotage.each_beat = lambda: None if next(beats) % 5 else rig.send_rival_command()
 
 
 def _shove(rig: Rig) -> None:
