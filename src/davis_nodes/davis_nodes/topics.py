@@ -74,6 +74,7 @@ MODELS = _json("/davis/models", LATCHED)  # policy: {name: {"folder", "sha256", 
 ENDING: Topic[String] = Topic("/davis/ending", String, LATCHED)  # any process: the run is to end
 
 # The state again, for standard tools.
+POSE = _record("/davis/pose", messages.Beat)  # 4 Hz, for those who must not wake on every beat
 JOINTS_OUT: Topic[JointState] = Topic("/davis/joint_states", JointState, NEWEST)
 IMU_OUT: Topic[Imu] = Topic("/davis/imu", Imu, NEWEST)
 
