@@ -25,7 +25,7 @@ from davis_nodes.topics import Topic
 
 MARKS = {Request.MARK_SUCCESS: SUCCESS, Request.MARK_FAILURE: "marked as a failure"}
 MAX_LATENCY = 10.0  # s; anything longer, or negative, is a step of the wall clock
-NEEDED = {
+NEEDED: dict[Topic[Any], str] = {
     topics.STATE: "joints, torque and temperature",
     topics.COMMAND: "joint tracking and latency",
     topics.STATUS: "states, stops and attempts",

@@ -18,8 +18,10 @@ from davis_core.robot import Robot
 from davis_eval.bag_reader import BagReader
 from davis_nodes import topics
 from davis_nodes.tasks import WALK
+from davis_nodes.topics import Topic
 
 TOLERANCE = 1e-4  # rad
+NEEDED: tuple[Topic[Any], ...] = (topics.TARGET, topics.PROPRIOCEPTION, topics.STATUS, topics.MODELS)
 WINDOW = 100  # beats by which a bag's topics may be out of step with each other
 
 
@@ -61,13 +63,13 @@ class _Recording:
 
     def targets(self) -> Iterator[tuple[str, Target]]:
         """Yield each target that a model made, with the model's name, once its inputs have had time to arrive."""
-        needed = {t.name: t for t in (topics.TARGET, topics.PROPRIOCEPTION, topics.STATUS, topics.MODELS)}
+        needed = {topic.name: topic for topic in NEEDED}
         wanted = needed | {topics.DEPTH.name: topics.DEPTH}
         waiting: deque[tuple[str, Target]] = deque()
         skill = ""
         for entry in self._reader.entries(wanted):
             topic = wanted[entry.topic]
-            value = entry.decode(topic.unpack)
+            value: Any = entry.decode(topic.unpack)
             needed.pop(entry.topic, None)
             if topic is topics.MODELS:
                 self.models = value

@@ -14,7 +14,7 @@ from davis_core.robot import load_robot
 from davis_eval.bag_reader import BagReader, find_bags
 from davis_eval.digest import read_session
 from davis_eval.report_page import run_page
-from davis_eval.results import METRICS, Evaluation, Rate, Setup, summarise
+from davis_eval.results import METRICS, Evaluation, Rate, Setup, Trial, summarise
 from davis_eval.session import Session
 from davis_eval.sheets import SHEETS, Marked, marked_attempts, success_rates
 
@@ -52,7 +52,7 @@ def write_report(paths: Sequence[Path], out: Path | None = None, sheet: str | No
 
 
 def _evaluations(sessions: Sequence[Session]) -> list[Evaluation]:
-    pools = defaultdict(list)
+    pools: dict[tuple[Setup, frozenset[tuple[str, str]]], list[Trial]] = defaultdict(list)
     for session in sessions:
         given = {name: value for name, value in session.settings.items() if value}
         setup = Setup(

@@ -62,6 +62,6 @@ def success_rates(marked: Sequence[Marked]) -> dict[str, Rate]:
     mixed = len({mark.attempt.skill for mark in marked}) > 1
     outcomes = defaultdict(list)
     for mark in marked:
-        for group in filter(None, ("all", mark.stratum, mixed and mark.attempt.skill)):
+        for group in filter(None, ("all", mark.stratum, mark.attempt.skill if mixed else "")):
             outcomes[group].append(mark.outcome == SUCCESS)
     return {group: wilson(won) for group, won in outcomes.items()}

@@ -50,7 +50,8 @@ class LiveView:
         self._text = server.gui.add_html("")
         self._model = model = mjcf.build(robot, load_pitch(), 1.0).compile()
         self._data = mujoco.MjData(model)
-        self._limbs = np.flatnonzero(model.body_rootid[model.geom_bodyid] == model.body(robot.links[0].name).id)
+        pelvis = model.body(robot.links[0].name).id
+        self._limbs = np.flatnonzero(model.body_rootid[model.geom_bodyid] == pelvis).tolist()
         self._ground = server.scene.add_frame("/ground", show_axes=False)
         server.scene.add_grid("/ground/grid", 80, 80, cell_size=1, plane_color=(205, 228, 205), plane_opacity=1.0)
         self._pitch = server.scene.add_frame("/ground/pitch", show_axes=False, visible=False)

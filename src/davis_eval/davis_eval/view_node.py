@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from davis_core.errors import DavisError
+from davis_core import extras
 from davis_core.messages import Status
 from davis_core.robot import load_robot
 from davis_nodes import topics
@@ -11,6 +11,7 @@ from davis_nodes.host import Host, Node
 from davis_nodes.topics import Topic
 
 DRAW_PERIOD = 0.1  # s
+SHOWN: list[Topic[Any]] = [topics.STATE, topics.TRUTH, topics.DEPTH, topics.ESTIMATE, topics.STATUS, topics.MODELS]
 STALE = 1.0  # s after which a stream is shown as silent
 
 
@@ -20,13 +21,12 @@ class Viewer(Node):
     def __init__(self, host: Host) -> None:
         """Start serving, and say where."""
         super().__init__(host, "viewer")
-        try:
-            from davis_eval.view import LiveView
-        except ModuleNotFoundError as error:
-            raise DavisError(f"the live view needs {error.name}: install DAVIS with its `view` extra") from error
+        extras.require("view")
+        from davis_eval.view import LiveView
+
         self.view = LiveView(load_robot(), self.settings.view_port)
         self._newest: dict[Topic[Any], tuple[float, Any]] = {}
-        for topic in (topics.STATE, topics.TRUTH, topics.DEPTH, topics.ESTIMATE, topics.STATUS, topics.MODELS):
+        for topic in SHOWN:
             self.listen(topic, partial(self._keep, topic))
         self.report({})
         self.every(DRAW_PERIOD, self._draw)

@@ -6,7 +6,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-import msgspec
 from rclpy.serialization import serialize_message
 
 from davis_core.events import State
