@@ -14,7 +14,6 @@ from davis_sim.engine import Truth
 from davis_sim.world import World
 
 SPEED = 1.0  # m/s asked of the ball
-RING = 12  # directions to which the command snaps
 ENGAGE_SPEED, ENGAGE_TIME = 0.15, 5.0  # m/s after a touch, within so many s
 BAND_CENTRE, BAND_HALF_WIDTH, BAND_SPEED = 0.42, 0.10, (0.2, 1.5)  # m from the pelvis, and m/s
 BAND_DWELL, FAR_FIELD = 3.5, 0.8  # s out of the band, and m, that lose the ball
@@ -25,7 +24,7 @@ TARGET_RADIUS = 1.0  # m
 class DribbleReferee(Referee):
     """What the dribbling protocols share: engagement, the band, E_vel and R_bib, and steering by waypoints."""
 
-    RING: int | None = RING
+    RING = 12  # directions to which the command snaps; 0 is any angle
 
     def __init__(self, placement: Placement, world: World) -> None:
         """Call for the skill, straight up the field."""
@@ -149,7 +148,7 @@ class ReachReferee(DribbleReferee):
 class TurnReferee(DribbleReferee):
     """The command swings once, and the ball's direction is compared before and after."""
 
-    RING = None
+    RING = 0
     BEFORE, WAIT, AFTER = 0.6, 2.0, 1.5  # s: the window before the swing, the pause after it, and the second window
 
     def __init__(self, placement: Placement, world: World) -> None:

@@ -17,6 +17,7 @@ class Factor(NamedTuple):
     """One thing in which a user's robot may differ from ours."""
 
     label: str
+    nominal: float  # one of the values
     values: tuple[float, ...]
     change: Callable[[Draw, Robot, float], Draw]
 
@@ -36,13 +37,15 @@ def _lagging(draw: Draw, robot: Robot, ms: float) -> Draw:
 
 FACTORS = {
     "camera-latency": Factor(
-        "camera latency (ms)", (0, 60, 110, 160, 220, 300), lambda d, _, ms: d._replace(camera_latency=ms / 1000)
+        "camera latency (ms)", 60, (0, 60, 110, 160, 220, 300), lambda d, _, ms: d._replace(camera_latency=ms / 1000)
     ),
-    "camera-tilt": Factor("mounting error, downwards (deg)", (-12, -8, -4, 0, 4, 8, 12), _tilted),
-    "friction": Factor("ground friction", (0.15, 0.25, 0.35, 0.5, 0.8, 1.5), lambda d, _, mu: d._replace(friction=mu)),
-    "ball-mass": Factor("ball mass (kg)", (0.15, 0.25, 0.43, 0.6, 0.9, 1.3), lambda d, _, kg: d._replace(ball_mass=kg)),
-    STRENGTH: Factor("motor strength (share of nominal)", (0.5, 0.6, 0.7, 0.85, 1.0, 1.3), _weakened),
-    "head-lag": Factor("head servo lag (ms)", (30, 60, 120, 200, 350, 600), _lagging),
+    "camera-tilt": Factor("camera mounting error, downwards (deg)", 0, (-12, -8, -4, 0, 4, 8, 12), _tilted),
+    "friction": Factor(
+        "ground friction", 0.8, (0.15, 0.25, 0.35, 0.5, 0.8, 1.5), lambda d, _, mu: d._replace(friction=mu)
+    ),
+    "ball-mass": Factor("ball mass (kg)", 0.43, (0.15, 0.43, 0.8, 1.3, 2), lambda d, _, kg: d._replace(ball_mass=kg)),
+    STRENGTH: Factor("motor strength (share of nominal)", 1, (0.5, 0.6, 0.7, 0.85, 1, 1.3), _weakened),
+    "head-lag": Factor("head servo lag (ms)", 60, (30, 60, 120, 200, 350, 600), _lagging),
 }
 
 

@@ -37,6 +37,9 @@ class Match:
         self._refereed = scripted or self._protocol.referee is ShotReferee
         self.status: Status | None = None
         self.records: list[Trial] = []
+        self.referee: Referee | None = None
+        self._played: Trial | None = None  # in this world
+        self._free_since: float | None = None  # in `walk` and off the gantry
         self._waited = 0.0  # s in earlier worlds since the last trial
         self._set_out(hanging=True)
 
@@ -69,7 +72,8 @@ class Match:
         if self.referee.outcome is None:
             return None
         self.records.append(trial := self.referee.record())
-        self.referee, self._free_since, self._played, self._waited = None, None, trial, -self.world.time
+        self.referee = self._free_since = None
+        self._played, self._waited = trial, -self.world.time
         return trial
 
     @property
@@ -80,9 +84,7 @@ class Match:
         placement, conditions = self._protocol.place(self.seed), self._protocol.conditions(self._setup.conditions)
         self._placement = placement._replace(velocity=placement.velocity.clip(-self._walk_speed, self._walk_speed))
         self.world: World = placement.world(self._engine, self._robot, conditions, hanging=hanging)
-        self.referee: Referee | None = None
-        self._played: Trial | None = None  # in this world
-        self._free_since: float | None = None  # in `walk` and off the gantry
+        self.referee = self._played = self._free_since = None
         self._highest = State.PASSIVE  # that the robot has reached on the gantry
 
     def _begin_again(self, hanging: bool) -> None:

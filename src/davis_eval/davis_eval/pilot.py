@@ -21,6 +21,11 @@ class Pilot:
         self._progress: Progress | None = None  # set while the skill runs
         self.percept: Percept | None = None
 
+    @property
+    def model(self) -> str:
+        """The name of the model in control."""
+        return (self._skill if self._progress else self._walk).spec.skill
+
     def see(self, metres: np.ndarray, now: float) -> None:
         """Encode a depth frame."""
         self.percept = self._skill.encode(metres)

@@ -5,6 +5,7 @@ The same referee serves a trial in one process and a trial through the ROS graph
 
 import math
 from abc import ABC, abstractmethod
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,7 +77,8 @@ class Referee(ABC):
             return
         beat, self._beat = self._beat, []
         self.time = len(self._seen) / POLICY_RATE
-        self._seen.append(truth := truth._replace(**{key: any(getattr(t, key) for t in beat) for key in _CONTACTS}))
+        contacts: dict[str, Any] = {key: any(getattr(tick, key) for tick in beat) for key in _CONTACTS}
+        self._seen.append(truth := truth._replace(**contacts))
         self._impact = max(self._impact, *(tick.foot_load for tick in beat))
         if self._world.command:
             self._targets.append(self._world.command.q)
@@ -95,7 +97,7 @@ class Referee(ABC):
         metrics = {"rms_torque_nm": _rms([truth.torque[body] for truth in self._seen])}
         if self._impact:
             metrics["foot_impact_n"] = self._impact
-        metrics["self_collision"] = np.mean([truth.self_contact for truth in self._seen])
+        metrics["self_collision"] = fmean(truth.self_contact for truth in self._seen)
         post = self.placement.post
         if len(self._targets) > 1:
             metrics["action_rate_rad_s"] = _rms(np.diff(self._targets, axis=0)[:, body]) * POLICY_RATE

@@ -87,8 +87,8 @@ class Engine(Protocol):
     def push(self, velocity: np.ndarray) -> None:
         """Add a linear and an angular velocity (6,) to the whole robot."""
 
-    def move_ball(self, position: np.ndarray) -> None:
-        """Lay the ball at rest on the ground at a level position (2,)."""
+    def move_ball(self, position: np.ndarray, lift: float = 0.0, speed: float = 0.0) -> None:
+        """Put the ball at a level position (2,), so high above the ground, sliding so fast along x without spin."""
 
     def look(self) -> View:
         """Return what the camera sees now, in the policy's `DepthGeometry`."""

@@ -75,10 +75,10 @@ class GazeboEngine:
         mujoco.mj_mulM(self.model, self.data, self._shove, change)
         self._shove[3:6] = self._attitude @ self._shove[3:6]
 
-    def move_ball(self, position: np.ndarray) -> None:
-        """Lay the ball at rest on the ground."""
+    def move_ball(self, position: np.ndarray, lift: float = 0.0, speed: float = 0.0) -> None:
+        """Put the ball somewhere else, in the next step."""
         assert self._server is not None
-        self._server.tell(Request.BALL, (*position, self._stage.draw.ball_radius))
+        self._server.tell(Request.BALL, (*position, self._stage.draw.ball_radius + lift, speed))
 
     def look(self) -> View:
         """Wait for the frame that Gazebo's camera is taking now."""

@@ -21,7 +21,7 @@ class Request(IntEnum):
 
     STEP = 0  # the pelvis's force and torque (6), the ball's level force (2), and the joint torques
     HOLD = 1  # the pelvis's position and quaternion (7), and the joint angles: put the robot there, at rest
-    BALL = 2  # a position (3): lay the ball there, at rest, in the next step; there is no answer
+    BALL = 2  # the ball's position (3) and its speed along x, for the next step; there is no answer
     LOOK = 3  # a time and how long to wait: answered with the first depth frame since then, or with nothing
 
 
@@ -65,7 +65,7 @@ class Lockstep:
                 joint.reset_position(ecm, [angle])
                 joint.reset_velocity(ecm, [0.0])
         elif request == Request.BALL:
-            self._place(ecm, self._ball_model, self._ball, (*values, 1, 0, 0, 0))
+            self._place(ecm, self._ball_model, self._ball, (*values[:3], 1, 0, 0, 0), values[3])
         else:
             with self._arrival:
                 fresh = self._arrival.wait_for(lambda: self._frame[0] >= values[0], values[1])
@@ -85,9 +85,9 @@ class Lockstep:
             joint.enable_position_check(ecm, True)
             joint.enable_velocity_check(ecm, True)
 
-    def _place(self, ecm: Any, model: Any, link: Any, pose: Sequence[float]) -> None:
+    def _place(self, ecm: Any, model: Any, link: Any, pose: Sequence[float], speed: float = 0.0) -> None:
         model.set_world_pose_cmd(ecm, self._math.Pose3d(*pose))
-        link.set_linear_velocity(ecm, self._math.Vector3d())
+        link.set_linear_velocity(ecm, self._math.Vector3d(speed, 0, 0))
         link.set_angular_velocity(ecm, self._math.Vector3d())
 
     def _state(self, ecm: Any) -> "array[float]":

@@ -75,10 +75,10 @@ class MujocoEngine:
         """Add to the robot's velocity."""
         self.data.qvel[:6] += velocity
 
-    def move_ball(self, position: np.ndarray) -> None:
-        """Lay the ball at rest on the ground."""
-        self._ball[:] = (*position, self._stage.draw.ball_radius + self._ground(*position)[0])
-        self._ball_motion[:] = 0
+    def move_ball(self, position: np.ndarray, lift: float = 0.0, speed: float = 0.0) -> None:
+        """Put the ball somewhere else."""
+        self._ball[:] = (*position, self._stage.draw.ball_radius + self._ground(*position)[0] + lift)
+        self._ball_motion[:] = (speed, 0, 0, 0, 0, 0)
         mujoco.mj_kinematics(self.model, self.data)
 
     def look(self) -> View:

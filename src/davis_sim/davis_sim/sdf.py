@@ -1,7 +1,6 @@
 """Writes a Gazebo world with the bodies, joints and shapes of a MuJoCo model. No solver setting crosses over."""
 
 import math
-from collections.abc import Iterable
 from itertools import combinations
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -34,7 +33,7 @@ def write_world(model: mujoco.MjModel, draw: Draw) -> str:
 
     ground = SubElement(_add(world, "model", {"static": "true"}, name="ground"), "link", name="ground")
     pelvis, ball = model.joint("root").bodyid[0], model.body("ball").id
-    for geom in np.flatnonzero(~np.isin(model.body_rootid[model.geom_bodyid], (pelvis, ball))):
+    for geom in np.flatnonzero(~np.isin(model.body_rootid[model.geom_bodyid], (pelvis, ball))).tolist():
         if model.body_weldid[model.geom_bodyid[geom]]:
             raise DavisError("in Gazebo a scene stands still: remove its joints")
         pose = _pose(data.geom_xpos[geom], _quaternion(data.geom_xmat[geom]))
@@ -57,7 +56,7 @@ def _add_robot(robot: Element, model: mujoco.MjModel, data: mujoco.MjData, bodie
     for index in bodies:
         body, joint = model.body(index), model.joint(model.body_jntadr[index])
         link = _add_link(robot, model, index, _pose(data.xpos[index], data.xquat[index]))
-        for geom in np.flatnonzero(model.geom_bodyid == index):
+        for geom in np.flatnonzero(model.geom_bodyid == index).tolist():
             pose = _pose(model.geom_pos[geom], model.geom_quat[geom])
             surface = _surface(_GRIP, draw.restitution, masks[index])
             _add_shape(link, model, geom, pose, surface)
@@ -175,7 +174,7 @@ def _add(parent: Element, tag: str, values: dict[str, object], **attributes: str
         leaf = element
         for name in path.split("/"):
             leaf = found if (found := leaf.find(name)) is not None else SubElement(leaf, name)
-        words = [value] if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
+        words = [value] if isinstance(value, str) else np.ravel(np.array(value) + 0)  # equal worlds have no -0.0
         leaf.text = " ".join(map(str, words))
         if path == "pose" and len(words) == 7:
             leaf.set("rotation_format", "quat_xyzw")

@@ -48,7 +48,8 @@ class World:
         scenery = draw_scenery(np, load_pitch(), furniture.random) if conditions.scenery else None
         if scenery and area is not None:
             scenery = _moved_round(scenery, area)
-        self.truth = engine.reset(Stage(start, gantry.LIFT * hanging, self.draw, scenery, physics.random(2), post))
+        self.stage = Stage(start, gantry.LIFT * hanging, self.draw, scenery, physics.random(2), post)
+        self.truth = engine.reset(self.stage)
         self.view: View | None = None  # the newest exposure, before its noise
         self.gantry = gantry.Gantry(self.truth, hanging)
         self.ticks = 0

@@ -1,0 +1,100 @@
+"""`davis eval`, `film`, `sweep` and `transfer` with the shipped models."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+from davis_bringup import cli
+from davis_core.config import MODELS
+from davis_eval import results
+from davis_sim import gazebo_process
+
+needs_gazebo = pytest.mark.skipif(not gazebo_process.installed(), reason="davis gazebo --install")
+
+
+@pytest.fixture
+def evaluate(tmp_path):
+    def run(words):
+        assert cli.main(["eval", *words.split(), "--json", str(tmp_path / "out.json")]) == 0
+        return results.load(tmp_path / "out.json")
+
+    return run
+
+
+def davis(*words):
+    done = subprocess.run([sys.executable, "-m", "davis_bringup", *words], capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_penalties_are_scored_and_the_number_of_workers_changes_nothing(evaluate):
+    alone = evaluate("penalty --trials 6 --workers 1")
+    assert (alone.trials, alone.falls.count, alone.success.count >= 5) == (6, 0, True)
+    assert {"rms_torque_nm", "action_rate_rad_s", "foot_impact_n", "self_collision"} <= alone.metrics.keys()
+    assert evaluate("Penalty --seed 4 --trials 2 --workers 2").records == alone.records[4:]
+
+
+def test_the_depth_of_another_trial_does_not_score(evaluate):
+    assert evaluate("free_kick --trials 4 --workers 1 --foreign-depth").success.count <= 1
+
+
+@pytest.mark.parametrize("protocol", ["walk", "soft-stop"])
+def test_the_robot_walks_and_stops_upright(evaluate, protocol):
+    assert evaluate(f"{protocol} --trials 4 --workers 1").falls.count == 0
+
+
+def test_evaluating_needs_no_ros_and_no_report_library():
+    barred = ("rclpy", "matplotlib", "jinja2", "mcap", "rosbags", "PIL")
+    code = f"import sys; sys.modules.update(dict.fromkeys({barred})); from davis_bringup.cli import main; exit(main())"
+    subprocess.run([sys.executable, "-c", code, "eval", "penalty", "--trials", "1"], check=True, timeout=120)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("eval corner", "no protocol named corner"),
+        ("eval penalty --seed -1", "--seed"),
+        ("eval penalty --trials 1000000", "from 1 to 100000"),
+        ("eval penalty --link unitree", "needs --via ros"),
+        ("eval penalty --json missing/out.json", "cannot write"),
+        ("eval penalty --scene missing.xml", "cannot use the scene"),
+        (f"eval penalty --model {MODELS / 'walk'}", "a walk model where a shoot model is needed"),
+        ("eval walk --foreign-depth", "does not score shots"),
+        ("eval soft-stop --via ros", "does not run --via ros"),
+        ("sweep", "name a protocol"),
+        (f"sweep --load {__file__}", "is not what"),
+    ],
+)
+def test_a_mistake_is_named_before_any_trial(words, cause, capsys):
+    assert cli.main(words.split()) == 1
+    assert cause in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_a_sweep_finds_where_the_skill_breaks(tmp_path):
+    saved, picture = tmp_path / "sweep.json", tmp_path / "sweep.png"
+    davis("sweep", "penalty", "--factor", "friction", "--trials", "2", "--workers", "1", "--json", saved)
+    (curve,) = json.loads(saved.read_text())["curves"]
+    assert len(curve["points"]) == 6
+    assert "ground friction: holds from" in davis("sweep", "--load", saved, "--plot", picture)
+    assert Image.open(picture).width > 300
+
+
+@pytest.mark.slow
+def test_a_film_shows_the_whole_trial(tmp_path):
+    assert "success" in davis("film", "penalty", "--out", tmp_path / "goal.webp")
+    assert Image.open(tmp_path / "goal.webp").n_frames > 45
+    assert (tmp_path / "goal.webp").stat().st_size < 3e6
+
+
+@pytest.mark.slow
+@needs_gazebo
+def test_penalties_score_in_gazebo_as_in_mujoco(tmp_path):
+    page, saved = tmp_path / "transfer.html", tmp_path / "transfer.json"
+    davis("transfer", "penalty", "--trials", "4", "--workers", "1", "--html", page, "--json", saved)
+    for evaluation in json.loads(saved.read_text())["evaluations"]["penalty"]:
+        assert evaluation["success"]["count"] >= 3
+    assert "penalty, gazebo" in page.read_text()
