@@ -60,7 +60,7 @@ class ModelSpec(Section, frozen=True):
             "policy_rate": POLICY_RATE,
             "history_steps": HISTORY_STEPS,
             "layout": LAYOUT,
-            "depth": DepthGeometry() if self.objects else None,
+            "depth": DepthGeometry() if self.objects or self.depth else None,
         }
         for name, value in expected.items():
             if getattr(self, name) != value:
