@@ -10,7 +10,7 @@ ROBOT_GLIBC ?= 35
 SHELL := bash
 .SHELLFLAGS := -eu -o pipefail -c
 .NOTPARALLEL:
-.PHONY: demo gazebo recording wheelhouse setup lint format build test test-slow test-all clean
+.PHONY: demo gazebo install-gazebo recording wheelhouse setup lint format build test test-slow test-all clean
 
 BIN := $(abspath $(VENV))/bin
 READY := $(VENV)/ready-$(or $(ROS_DISTRO),wheels)
@@ -36,9 +36,12 @@ colcon_test = $(BIN)/colcon test $(UNSUPPORTED) --executor sequential --return-c
 demo: setup
 	$(BIN)/davis run penalty link:=unitree trials:=3 record:=runs
 
-gazebo: setup
-	$(BIN)/davis gazebo --install
+gazebo: install-gazebo
 	$(BIN)/davis eval penalty --sim gazebo --trials 12
+
+install-gazebo: setup
+	@$(call apt_install,libegl1 libgl1-mesa-dri)
+	$(BIN)/davis gazebo --install
 
 # Remakes the stored run that the replay test compares with, after the shipped models have changed.
 recording: setup
@@ -60,9 +63,8 @@ setup: $(READY)-runtime
 test: lint build
 	$(call colcon_test,not slow)
 
-test-slow: build
+test-slow: build install-gazebo
 	@$(call apt_install,chromium chromium-driver)
-	$(BIN)/davis gazebo --install
 	$(call colcon_test,slow)
 
 test-all: test test-slow

@@ -10,6 +10,7 @@
   <exec_depend>davis_core</exec_depend>
   <exec_depend>python3-cyclonedds-unitree-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-pyrealsense2-pip</exec_depend>
   <exec_depend>python3-unitree-sdk2py-pip</exec_depend>
 

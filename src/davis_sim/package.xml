@@ -9,10 +9,13 @@
   <exec_depend>davis_core</exec_depend>
   <exec_depend>davis_hardware</exec_depend>
   <exec_depend>davis_nodes</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>libosmesa6-dev</exec_depend>
+  <exec_depend>python3-msgspec-pip</exec_depend>
   <exec_depend>python3-mujoco-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-unitree-sdk2py-pip</exec_depend>
+  <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
 
   <test_depend>python3-pytest</test_depend>

@@ -151,6 +151,8 @@ class _Digest:
         warnings = {event: detail for event, detail in status.findings.items() if event.reaction is Reaction.WARNING}
         onsets = {event: detail for event, detail in status.stops.items() if event not in before.stops}
         onsets |= {event: detail for event, detail in warnings.items() if event not in before.findings}
+        if status.state is State.PASSIVE:  # these two may still be starting
+            onsets = {e: text for e, text in onsets.items() if e not in (Event.RECORDER_GONE, Event.VIEWER_GONE)}
         for event, detail in onsets.items():
             reaction = event.reaction.name.lower().replace("_", " ")
             session.incidents.append(

@@ -41,7 +41,7 @@ class Recorder(Node):
             qos = copy.copy(topic.qos)
             qos.depth = QUEUE_DEPTH
             self._inbox.create_subscription(topic.type, topic.name, lambda _: None, qos, raw=True)
-        self.report({})
+        self._unheard = {topics.STATUS.name, topics.MODELS.name}
         self.every(COLLECT_PERIOD, self._collect)
 
     def close(self) -> None:
@@ -68,4 +68,6 @@ class Recorder(Node):
                     batch.append((info["received_timestamp"] or info["source_timestamp"], name, data))
         for time_ns, name, data in sorted(batch, key=lambda message: message[0]):
             self._spool.put(name, time_ns, data)
-        self.report(self._spool.findings())
+            self._unheard.discard(name)
+        if not self._unheard:  # until it has met the graph, the operator is told that there is no recorder
+            self.report(self._spool.findings())

@@ -4,12 +4,12 @@ The robot writes a counter into its gyro and another into the middle of its dept
 network, multiplies its answer by zero, and moves two joints by a hair in proportion to the counters.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import onnx
-from onnx import helper, numpy_helper
 
 from davis_core import model_spec
 from davis_core.depth import DepthGeometry
@@ -18,6 +18,7 @@ from davis_core.model_spec import ModelSpec
 from davis_core.model_writer import write_model
 from davis_core.resample import MILLIMETRE
 from davis_core.robot import Robot
+from davis_core.surgery import Piece
 
 CYCLE = 1000  # counts after which a tag repeats
 GYRO_STEP = 1e-4  # rad/s about z for each count
@@ -27,24 +28,30 @@ BALL = (2.0, 0.0, -1.0)  # m; where a tagged encoder always sees its objects, so
 STATE_JOINT, FRAME_JOINT = 0, 1  # which echo the tags
 
 
+class Echo(NamedTuple):
+    """One element of an input, added to an output with weights."""
+
+    input: str
+    place: int
+    output: str
+    weights: np.ndarray
+
+
 def write_tagged(source: Path, folder: Path, robot: Robot) -> ModelSpec:
     """Copy a model with its outputs replaced, and return its description."""
     spec, one_hot = load_model(source, robot).spec, np.eye(len(robot.joints))
-    actor, encoder = onnx.load(source / model_spec.ACTOR_FILE), None
-    probe = {end.name: np.zeros(_shape(end), np.float32) for end in (*actor.graph.input, *actor.graph.output)}
+    actor = onnx.load(source / model_spec.ACTOR_FILE)
+    encoder = onnx.load(source / model_spec.ENCODER_FILE) if spec.depth else None
+    ends = [end for model in (actor, encoder) if model for end in (*model.graph.input, *model.graph.output)]
+    probe = {end.name: np.zeros([n.dim_value or 1 for n in end.type.tensor_type.shape.dim], np.float32) for end in ends}
     newest_gyro_z = probe["history"][0, :-1].size + 2
-    echoes = {"history": (newest_gyro_z, one_hot[STATE_JOINT])}
-    if spec.depth:
-        echoes["latent"] = (0, one_hot[FRAME_JOINT])
-        encoder = onnx.load(source / model_spec.ENCODER_FILE)
-        probe["depth"] = np.zeros((1, spec.depth.height, spec.depth.width), np.float32)
+    echoes = [Echo("history", newest_gyro_z, "action", one_hot[STATE_JOINT])]
+    if encoder:
         probe["centres"][:], probe["visibility"][:] = BALL, 1
-        middle = spec.depth.height // 2 * spec.depth.width + spec.depth.width // 2
-        _override(encoder, "latent", probe["latent"], {"depth": (middle, np.ones(probe["latent"].size))})
-        for name in ("centres", "visibility"):
-            _override(encoder, name, probe[name], {})
-    _override(actor, "action", probe["action"], echoes)
-    write_model(folder, spec, actor, encoder, probe)
+        middle = (probe["depth"].size + probe["depth"].shape[-1]) // 2
+        encoder = _overridden(encoder, probe, [Echo("depth", middle, "latent", np.ones(probe["latent"].size))])
+        echoes.append(Echo("latent", 0, "action", one_hot[FRAME_JOINT]))
+    write_model(folder, spec, _overridden(actor, probe, echoes), encoder, probe)
     return spec
 
 
@@ -61,31 +68,16 @@ def ages(sent: np.ndarray, arrived: np.ndarray, counts: np.ndarray) -> np.ndarra
     return np.asarray(arrived - sent[newest - (newest - counts) % CYCLE])
 
 
-def _shape(end: onnx.ValueInfoProto) -> list[int]:
-    return [axis.dim_value or 1 for axis in end.type.tensor_type.shape.dim]
-
-
-def _override(
-    model: onnx.ModelProto, output: str, base: np.ndarray, echoes: Mapping[str, tuple[int, np.ndarray]]
-) -> None:
-    """Make an output `0 * itself + base`, plus one element of each named input times its weights."""
-    graph, original = model.graph, f"untagged_{output}"
-    for node in graph.node:
+def _overridden(model: onnx.ModelProto, probe: Mapping[str, np.ndarray], echoes: Sequence[Echo]) -> onnx.ModelProto:
+    """Make each output zero times itself, plus its value in the probe, plus its echoes."""
+    inputs, outputs = ({end.name: probe[end.name] for end in ends} for ends in (model.graph.input, model.graph.output))
+    for node in model.graph.node:
         for names in (node.input, node.output):
-            names[:] = [original if name == output else name for name in names]
-
-    def constant(value: object, dtype: type = np.float32) -> str:
-        name = f"tag_constant_{len(graph.initializer)}"
-        graph.initializer.append(numpy_helper.from_array(np.asarray(value, dtype), name))
-        return name
-
-    def apply(operator: str, *inputs: str, name: str = "", **attributes: int) -> str:
-        name = name or f"tag_{len(graph.node)}"
-        graph.node.append(helper.make_node(operator, inputs, [name], domain=None, **attributes))  # type: ignore[arg-type]
-        return name
-
-    terms = [apply("Mul", original, constant(0)), constant(base)]
-    for name, (place, weights) in echoes.items():
-        element = apply("Gather", apply("Flatten", name), constant([place], np.int64), axis=1)
-        terms.append(apply("Mul", element, constant(weights)))
-    apply("Sum", *terms, name=output)
+            names[:] = [f"untagged/{name}" if name in outputs else name for name in names]
+    piece = Piece(model)
+    for name, base in outputs.items():
+        terms = [
+            piece.add("Mul", piece.pick(e.input, np.array([e.place])), e.weights) for e in echoes if e.output == name
+        ]
+        piece.add("Sum", piece.add("Mul", f"untagged/{name}", np.zeros(())), base, *terms, output=name)
+    return piece.cut_out(inputs, outputs)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from davis_bringup.arguments import require_writable
 from davis_bringup.trial_arguments import count
 from davis_core import extras
 from davis_core.errors import DavisError
@@ -33,8 +34,7 @@ def run(args: argparse.Namespace) -> int:
     """Measure both and print the table."""
     if args.seconds > MAX_SECONDS:
         raise DavisError(f"--seconds may be at most {MAX_SECONDS}")
-    if args.json and (args.json.is_dir() or not args.json.parent.is_dir()):
-        raise DavisError(f"cannot write {args.json}: name a file in a folder that exists")
+    require_writable(args.json)
     for extra in ("unitree", "import"):
         extras.require(extra)
     from davis_bringup.bench import figures, turns
