@@ -26,6 +26,7 @@ POST_ALONG, POST_ASIDE = (3.0, 4.0), 0.3  # m from the start, and from the comma
 PASS_BY = 3.0  # m beyond a post
 RUN_IN, RUN_OUT = 1.1, 3.5  # m of straight dribbling before a turn, and about as far as the ball goes after it
 MOVE_RANGE = (0.8, 3.0)  # m from the robot to a ball that has been moved
+STOP_AFTER = (1.5, 4.0)  # s of dribbling before a soft stop
 _ROBOT = np.array([OPEN_GROUND, 0.0])
 
 
@@ -110,3 +111,10 @@ def recovery(seed: int) -> Placement:
     line, angle = start.ball[None] + (RUN_IN, 0), (quarter + random.random()) * np.pi / 2
     name = ("front left", "back left", "back right", "front right")[quarter]
     return Placement(seed, start, name, waypoints=line, turn=angle, room=MOVE_RANGE[1] + 1)
+
+
+def interrupted(seed: int) -> Placement:
+    """A run that the operator stops: on a straight for even seeds, and in a turn for odd ones."""
+    run, stop_at = turn(seed // 2), np.random.default_rng([seed, 1]).uniform(*STOP_AFTER)
+    stratum = ("straight", "turning")[seed % 2]
+    return run._replace(seed=seed, stratum=stratum, turn=run.turn * (seed % 2), stop_at=stop_at, room=RUN_OUT)

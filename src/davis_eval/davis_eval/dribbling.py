@@ -8,7 +8,7 @@ import numpy as np
 from davis_core.arrays import bearing, direction, heading, wrap
 from davis_core.observation import POLICY_RATE
 from davis_eval.courses import MOVE_RANGE, RUN_IN
-from davis_eval.referee import Placement, Referee
+from davis_eval.referee import Placement, Referee, StopReferee
 from davis_eval.results import SUCCESS
 from davis_sim.engine import Truth
 from davis_sim.world import World
@@ -246,6 +246,17 @@ class RecoveryReferee(DribbleReferee):
             angle += math.copysign(self._NUDGE, angle)
         self._world.engine.move_ball(place)
         self._moved_at, self._touched = self.time, False
+
+
+class DribbleStopReferee(StopReferee):
+    """A dribbler, going straight or just told to turn, is handed to `walk` with the ball at its feet."""
+
+    TURN_LEAD = 1.0  # s before the stop
+
+    def _judge(self, truth: Truth) -> str | None:
+        turning = self.time >= self.placement.stop_at - self.TURN_LEAD
+        self.course, self.ball_speed = self.placement.turn * turning, SPEED
+        return super()._judge(truth)
 
 
 def _gap(truth: Truth) -> float:

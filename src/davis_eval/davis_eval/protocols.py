@@ -112,6 +112,7 @@ PROTOCOLS = {
     "recovery": Protocol("dribble", "dribble", 60, courses.recovery, dribbling.RecoveryReferee),
     "obstacle": Protocol("obstacle_dribble", "obstacle_dribble", 60, courses.obstacle, dribbling.ObstacleReferee),
     "soft-stop": Protocol("shoot", None, 60, _interrupted_shot, StopReferee),
+    "dribble-stop": Protocol("dribble", None, 60, courses.interrupted, dribbling.DribbleStopReferee),
     "walk": Protocol("walk", "walk", 10 * len(GAITS), _walk, WalkReferee, furnished=False),
 }
 

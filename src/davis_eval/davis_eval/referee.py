@@ -156,7 +156,7 @@ class ShotReferee(Referee):
 
 
 class StopReferee(Referee):
-    """A moving shooter is handed to `walk` at zero speed, and must stay on its feet."""
+    """A moving robot is handed to `walk` at zero speed, and must stay on its feet."""
 
     NEAR_CONTACT = "near contact"
     WINDOW = 0.5  # s either side of the first touch

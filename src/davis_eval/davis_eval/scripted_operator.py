@@ -52,6 +52,8 @@ def _next_request(status: Status, wanted: State | None) -> Request | None:
         return Request.CLEAR
     if status.state == wanted:
         return None
+    if status.state == State.PASSIVE and Event.RECORDER_GONE in status.findings:
+        return None  # so that the recording has the whole run
     if status.state == State.PASSIVE and not status.supported:
         return Request.SUPPORTED
     return None if status.blocked else Request.UP
