@@ -71,12 +71,12 @@ class Setpoint:
 
 
 class Link(Protocol):
-    """The bridge's end of a link. No call blocks."""
+    """The bridge's end of a link. No call blocks unless it is asked to."""
 
     address: str  # where it listens, for error messages
 
-    def read(self) -> Reading | None:
-        """Return the newest state, or None if none has come since the last call."""
+    def read(self, wait: float = 0.0) -> Reading | None:
+        """Return the newest state, or None if none has come since the last call. It may `wait` s for one more."""
 
     def write(self, command: Setpoint) -> None:
         """Send a command. Nothing is sent before the first state has been read."""

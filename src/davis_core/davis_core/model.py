@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from davis_core import model_spec
 from davis_core.errors import DavisError
+from davis_core.limiter import MAX_KD_FACTOR, MAX_KP_FACTOR
 from davis_core.model_spec import ModelSpec
-from davis_core.observation import ActionMap, History, frames
+from davis_core.observation import ActionMap, History, Sample, frames
 from davis_core.robot import Robot
 
 MAX_GRAPH_BYTES = 256 << 20
@@ -46,6 +47,7 @@ class Model:
         self.spec = spec = _describe(self._actor)
         self.sha256 = hashlib.sha256(graph).hexdigest()  # covers the encoder too, whose hash is in the spec
         spec.check(robot)
+        _check_gains(spec, robot)
         _probe(self._actor, model_spec.ACTOR_FILE)
         if spec.depth:
             graph = _read(folder / model_spec.ENCODER_FILE)
@@ -57,6 +59,12 @@ class Model:
         self.kp, self.kd = np.array(spec.kp), np.array(spec.kd)
         self.actions = ActionMap(np.array(spec.default), np.array(spec.action_scale), robot.lower, robot.upper)
         self._command_range = np.array(spec.command_low), np.array(spec.command_high)
+        try:
+            fits = self.rehearse()
+        except Exception as error:  # ONNX Runtime's errors share no base class
+            raise DavisError(f"its description does not fit its graphs' inputs ({error})") from error
+        if not fits:
+            raise DavisError("its description does not fit its graphs' outputs")
 
     def encode(self, metres: NDArray[np.floating]) -> Percept:
         """Read one depth frame of the model's geometry, in metres, with 0 for no data."""
@@ -80,6 +88,15 @@ class Model:
         """Return joint targets in rad, inside the joints' ranges. A NaN stays a NaN, for the checks to find."""
         targets: NDArray[np.float64] = self.actions.targets(np, self.action(history, percept))
         return targets
+
+    def rehearse(self) -> bool:
+        """Answer one beat with a new frame, for a robot at rest; tell whether the answers have the sizes described."""
+        default, still, depth = self.actions.default, np.zeros(3), self.spec.depth
+        percept = self.encode(np.full((depth.height, depth.width), depth.far)) if depth else None
+        action = self.action(History.starting_from(Sample(still, still, default, 0 * default, default, still)), percept)
+        return action.shape == default.shape and (
+            percept is None or percept.centres.shape == (len(self.spec.objects), 3)
+        )
 
 
 def load_model(folder: Path, robot: Robot, provider: str = "cpu") -> Model:
@@ -132,14 +149,30 @@ def _describe(actor: onnxruntime.InferenceSession) -> ModelSpec:
         raise DavisError(f"its description is damaged ({error})") from error
 
 
+def _check_gains(spec: ModelSpec, robot: Robot) -> None:
+    """Refuse gains that the bridge would cut down, which would run the policy on a robot that it never met."""
+    for name, gains, most in (("kp", spec.kp, MAX_KP_FACTOR * robot.kp), ("kd", spec.kd, MAX_KD_FACTOR * robot.kd)):
+        joint = int((gains / most).argmax())
+        if gains[joint] > most[joint]:
+            raise DavisError(
+                f"its {name} for {robot.joint_names[joint]} is {gains[joint]:g}, over the limit of {most[joint]:.3g}"
+            )
+
+
 def _probe(session: onnxruntime.InferenceSession, name: str) -> None:
     """Reproduce the stored output, which also warms the session up."""
     text = session.get_modelmeta().custom_metadata_map.get(model_spec.PROBE_KEY)
     if text is None:
         raise DavisError(f"{name} holds no stored output to check")
-    stored = np.load(io.BytesIO(base64.b64decode(text)))
-    for _ in range(WARM_UP_RUNS):
-        outputs = session.run(None, {tensor.name: stored[tensor.name] for tensor in session.get_inputs()})
-    for tensor, output in zip(session.get_outputs(), outputs, strict=True):
-        if not np.allclose(output, stored[tensor.name], rtol=0, atol=model_spec.PROBE_TOLERANCE):
-            raise DavisError(f"{name} does not reproduce its stored {tensor.name}: the weights are damaged")
+    try:
+        stored = dict(np.load(io.BytesIO(base64.b64decode(text))))
+        for _ in range(WARM_UP_RUNS):
+            outputs = session.run(None, {tensor.name: stored[tensor.name] for tensor in session.get_inputs()})
+        pairs = {
+            end.name: (output, stored[end.name]) for end, output in zip(session.get_outputs(), outputs, strict=True)
+        }
+    except Exception as error:  # base64, zipfile, numpy and ONNX Runtime each have their own
+        raise DavisError(f"{name} cannot be run on its stored input ({error})") from error
+    for tensor, (output, expected) in pairs.items():
+        if output.shape != expected.shape or not np.allclose(output, expected, rtol=0, atol=model_spec.PROBE_TOLERANCE):
+            raise DavisError(f"{name} does not reproduce its stored {tensor}: the weights are damaged")

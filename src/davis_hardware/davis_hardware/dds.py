@@ -80,8 +80,8 @@ def _raw(message_type: type) -> type:
 class Reader:
     """Takes serialised samples without blocking; older ones are dropped inside the C library."""
 
-    def __init__(self, reader: DataReader) -> None:
-        self._reader = reader
+    def __init__(self, participant: DomainParticipant, reader: DataReader) -> None:
+        self._participant, self._reader = participant, reader
 
     def take(self) -> bytes | None:
         """Return the oldest sample kept, which is the newest one when only one is kept."""
@@ -100,7 +100,7 @@ class Reader:
 
     @cached_property
     def _arrivals(self) -> WaitSet:
-        arrivals = WaitSet(self._reader.participant)
+        arrivals = WaitSet(self._participant)
         arrivals.attach(ReadCondition(self._reader, SampleState.Any | ViewState.Any | InstanceState.Any))
         return arrivals
 
@@ -128,7 +128,7 @@ class Bus:
     def reader(self, topic: str, message_type: Any, keep: int = 1) -> Reader:
         """Subscribe to a topic of one of the SDK's types."""
         qos = Qos(Policy.History.KeepLast(keep), Policy.IgnoreLocal.Participant)
-        return Reader(DataReader(self._participant, self._topic(topic, message_type), qos))
+        return Reader(self._participant, DataReader(self._participant, self._topic(topic, message_type), qos))
 
     def writer(self, topic: str, message_type: Any) -> Writer:
         """Advertise a topic of one of the SDK's types."""

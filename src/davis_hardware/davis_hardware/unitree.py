@@ -100,7 +100,7 @@ class UnitreeLink:
         self, robot: Robot, bus: Bus, *, writable: bool = True, calibration: Calibration = AS_DESCRIBED
     ) -> None:
         """Subscribe to the robot. The link owns the bus from here on."""
-        self._robot, self._bus = robot, bus
+        self._robot, self.bus = robot, bus
         self.address = f"{wire.LOW_STATE.topic} on {bus.address}"
         self.machine: int | None = None  # the robot's `mode_machine`
         self.head = HeadService(robot, bus, calibration, writable)
@@ -112,9 +112,11 @@ class UnitreeLink:
         self._battery, self._corrupt, self._head_heard = math.nan, 0, False
         self._battery_at = self._head_at = self._other_writer_at = -math.inf
 
-    def read(self) -> Reading | None:
+    def read(self, wait: float = 0.0) -> Reading | None:
         """Return the newest state, or None if no sound one has come since the last call."""
         data = self._states.take()
+        if wait and self._states.wait(wait):
+            data = self._states.take() or data
         if data is None:
             return None
         state = wire.LOW_STATE.decode(data)
@@ -168,7 +170,7 @@ class UnitreeLink:
 
     def close(self) -> None:
         """Leave the network."""
-        self._bus.close()
+        self.bus.close()
 
     def _rivals(self, now: float) -> Findings:
         """Find whoever else drives the motors. A writer counts only while it sends: a silent one does no harm."""

@@ -46,9 +46,9 @@ class Message:
     def __init__(self, topic: str, sdk_type: Any, dtype: np.dtype) -> None:
         self.topic, self.sdk_type, self.dtype = topic, sdk_type, dtype
 
-    def reader(self, bus: Bus) -> Reader:
-        """Subscribe to the newest sample."""
-        return bus.reader(self.topic, self.sdk_type)
+    def reader(self, bus: Bus, keep: int = 1) -> Reader:
+        """Subscribe to the newest samples."""
+        return bus.reader(self.topic, self.sdk_type, keep)
 
     def writer(self, bus: Bus) -> Writer:
         """Advertise the topic."""

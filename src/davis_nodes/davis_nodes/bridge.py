@@ -2,9 +2,11 @@
 
 import math
 
+from davis_core.calibration import AS_DESCRIBED
 from davis_core.events import Event, Findings, State
 from davis_core.link import Reading
 from davis_core.messages import BEAT, Command, Drive, Status
+from davis_core.pad import Pad
 from davis_core.relay import Relay
 from davis_core.robot import load_robot
 from davis_core.safety import load_safety
@@ -15,6 +17,9 @@ from davis_nodes.topics_link import TopicsLink, pack_imu, pack_joints
 
 REPEATS = 4  # commands a beat
 FIRST_STATE_TIMEOUT = 3.0  # s that hardware has to be heard in; a simulator may take longer to start
+FRESH = 1.2e-3  # s for which a beat waits for the robot's next state, which comes at 1 kHz
+PAD_PERIOD = 0.07  # s between messages of a remote that shows no change
+POSE_PERIOD = 0.23  # s between the poses that the floor is checked against
 _EARLY = 0.1 * BEAT  # s by which a simulator's stamp may fall short of a beat
 
 
@@ -25,11 +30,15 @@ class Bridge(Node):
         super().__init__(host, "bridge")
         self._robot = load_robot()
         self._relay = Relay(self._robot, load_safety(self.settings.safety, self.settings.robot == "g1").timeouts)
-        self._standing: Findings = {} if calibration_of(self.settings) else {Event.UNCALIBRATED: ""}
-        self._link = open_link(self)
+        calibration = calibration_of(self.settings)
+        self._standing: Findings = {} if calibration else {Event.UNCALIBRATED: ""}
+        self._link = open_link(self, calibration or AS_DESCRIBED)
         self._state, self._remote = self.output(topics.STATE), self.output(topics.REMOTE)
         self._joints, self._imu = self.output(topics.JOINTS_OUT), self.output(topics.IMU_OUT)
         self._unsent: Reading | None = None
+        self._untold: tuple[Reading, int] | None = None  # the last beat, until the side topics have had it
+        self._pose, self._pose_due = self.output(topics.POSE), -math.inf
+        self._pad, self._pad_due = Pad(), -math.inf
         self._status: Status | None = None
         self._ticks, self._beat_time = 0, -math.inf
         self._check_link()
@@ -48,22 +57,24 @@ class Bridge(Node):
         self._link.close()
 
     def _tick(self) -> None:
-        self._sense()
         self._ticks += 1
-        on_beat = self._ticks % REPEATS == 0
-        if on_beat and not isinstance(self._link, TopicsLink):
-            self._beat()
-        self._send()
-        if on_beat:
-            self._check_link()
+        on_beat = self._ticks % REPEATS == 0 and not isinstance(self._link, TopicsLink)
+        self._sense(FRESH if on_beat else 0.0)
+        answer_due = on_beat and self._beat()
         now = self.now()
+        if not answer_due or self._relay.findings(now):
+            self._send()
+        if not on_beat:  # the chain has the cores to itself while it answers a beat
+            self._tell_the_rest()
+        if self._ticks % REPEATS == 1:
+            self._check_link()
         self.report(self._relay.findings(now))
         if self._relay.reading is None and self.settings.robot == "g1" and now - self._started > FIRST_STATE_TIMEOUT:
             self.get_logger().error(f"no robot is heard: nothing on {self._link.address}. Try davis doctor")
             self.host.finish(1)
 
-    def _sense(self) -> None:
-        if reading := self._link.read():
+    def _sense(self, wait: float = 0.0) -> None:
+        if reading := self._link.read(wait):
             self._unsent = reading
             self._relay.sense(reading, self.now())
 
@@ -76,14 +87,27 @@ class Bridge(Node):
                 self._beat_time = self._beat_time + BEAT if 0 < elapsed < 2 * BEAT else self._unsent.motion.time
                 self._beat()
 
-    def _beat(self) -> None:
+    def _beat(self) -> bool:
+        """Send the newest state down the chain, and tell whether there was one."""
         reading, self._unsent = self._unsent, None
         if reading is None:
-            return
+            return False
         self._relay.beat(self.now())
-        stamp, motion = self.stamp(), reading.motion
+        stamp = self.stamp()
         self._state(reading.beat(stamp))
-        if reading.remote:
+        self._untold = reading, stamp
+        return True
+
+    def _tell_the_rest(self) -> None:
+        if self._untold is None:
+            return
+        (reading, stamp), self._untold = self._untold, None
+        motion = reading.motion
+        if self.now() >= self._pose_due:
+            self._pose_due = self.now() + POSE_PERIOD
+            self._pose(reading.beat(stamp))
+        if reading.remote and (reading.remote != self._pad or self.now() >= self._pad_due):
+            self._pad, self._pad_due = reading.remote, self.now() + PAD_PERIOD
             self._remote(reading.remote)
         if self._joints.heard:
             self._joints(pack_joints(self._robot, motion, stamp))

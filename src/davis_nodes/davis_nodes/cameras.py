@@ -7,6 +7,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 from rclpy.exceptions import InvalidTopicNameException
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.validate_topic_name import validate_topic_name
 from sensor_msgs.msg import CameraInfo, Image
 
@@ -19,6 +20,8 @@ from davis_nodes.host import Node
 
 REALSENSE = "realsense"
 PERIOD = 0.99 / DEPTH_RATE  # s; a little short, so that a camera at just that rate loses no frame
+MATCH_PERIOD = 0.5  # s between looks at what a topic's driver offers
+_RELIABLE = QoSProfile(depth=1)
 
 
 def is_realsense(camera: str) -> bool:
@@ -40,7 +43,7 @@ class Camera:
     ) -> None:
         """Open the camera, which is mounted with `roll` rad."""
         cv2.setNumThreads(1)  # waking a pool takes longer than resampling
-        self._now, self._roll, self._on_frame, self._on_fault = node.now, roll, on_frame, on_fault
+        self._node, self._roll, self._on_frame, self._on_fault = node, roll, on_frame, on_fault
         self.pinhole: Pinhole | None = None  # of the camera itself, once it is known
         self._resampler: Resampler | None = None
         self._due = -math.inf
@@ -59,7 +62,8 @@ class Camera:
             raise DavisError(f"the camera {node.settings.camera!r} is neither {REALSENSE} nor a topic's name") from None
         self._info_topic = name.rpartition("/")[0] + "/camera_info"
         node.listen(replace(topics.CAMERA_INFO, name=self._info_topic), self._hear_info)
-        node.listen(replace(topics.CAMERA_IMAGE, name=name), self._hear_image)
+        self._images = node.create_subscription(Image, name, self._hear_image, topics.NEWEST)
+        node.every(MATCH_PERIOD, self._match_driver)
 
     @property
     def usb(self) -> str:
@@ -71,11 +75,21 @@ class Camera:
         if self._capture:
             self._capture.close()
 
+    def _match_driver(self) -> None:
+        """Listen reliably to a driver that allows it: at best effort, Fast DDS loses most full-size images."""
+        node, name = self._node, self._images.topic_name
+        offers = {driver.qos_profile.reliability for driver in node.get_publishers_info_by_topic(name)}
+        wanted = _RELIABLE if offers == {ReliabilityPolicy.RELIABLE} else topics.NEWEST
+        if offers and wanted.reliability != self._images.qos_profile.reliability:
+            node.destroy_subscription(self._images)
+            self._images = node.create_subscription(Image, name, self._hear_image, wanted)
+
     def _hear_info(self, info: CameraInfo) -> None:
         self.pinhole = pinhole_of(info)
 
     def _hear_image(self, image: Image) -> None:
-        if self._now() >= self._due:
+        self._node.host.deliveries += 1
+        if self._node.now() >= self._due:
             self._forward(lambda: self._unpack(image))
 
     def _unpack(self, image: Image) -> RawFrame:
@@ -95,5 +109,5 @@ class Camera:
         except DavisError as error:
             self._on_fault(str(error))
         else:
-            self._due = max(self._due + PERIOD, self._now() + PERIOD / 2)
+            self._due = max(self._due + PERIOD, self._node.now() + PERIOD / 2)
             self._on_frame(metres)

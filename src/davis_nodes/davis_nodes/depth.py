@@ -12,8 +12,6 @@ from davis_nodes.cameras import Camera
 from davis_nodes.host import Host, Node
 from davis_nodes.links import calibration_of
 
-FLOOR_PERIOD = 0.25  # s between looks at the floor, until a skill starts
-
 
 class Depth(Node):
     """Frames are stamped on arrival, since a camera's own clock can be hours off.
@@ -26,14 +24,12 @@ class Depth(Node):
         self._robot, calibration = load_robot(), calibration_of(self.settings)
         self._publish = self.output(topics.DEPTH)
         self._frame: np.ndarray | None = None
-        self._beat: Beat | None = None
         self._state, self._fault = State.PASSIVE, ""
         self._floor: Findings = {}
         if calibration and calibration is not AS_DESCRIBED:
             self._floor = {Event.FLOOR_MISMATCH: "it has not been seen yet"}
-            self.listen(topics.STATE, self._hear_beat)
+            self.listen(topics.POSE, self._check_floor)
             self.listen(topics.STATUS, self._follow)
-            self.every(FLOOR_PERIOD, self._check_floor)
         self._camera = Camera(self, (calibration or AS_DESCRIBED).camera_roll, self._see, self._tell)
         self._tell("")
 
@@ -50,16 +46,13 @@ class Depth(Node):
         self._fault = fault
         self.report(self._floor | ({Event.CAMERA_FAULT: fault} if fault else {}))
 
-    def _hear_beat(self, beat: Beat) -> None:
-        self._beat = beat
-
     def _follow(self, status: Status) -> None:
         self._state = status.state
 
-    def _check_floor(self) -> None:
+    def _check_floor(self, beat: Beat) -> None:
         """Look while the head is held still: a skill moves it faster than the camera's latency allows for."""
-        frame, self._frame, beat = self._frame, None, self._beat
-        if frame is None or beat is None or self._state is State.SKILL:
+        frame, self._frame = self._frame, None
+        if frame is None or self._state is State.SKILL:
             return
         standing = self._state is State.WALK and not self.settings.dry_run
         mismatch = floor_mismatch(self._robot, frame, beat.q, beat.quaternion, standing)

@@ -75,7 +75,7 @@ class TopicsLink:
         node.listen(topics.JOINT_STATES, lambda joints: self._pair(joints, self._imu))
         node.listen(topics.IMU, lambda imu: self._pair(self._joints, imu))
 
-    def read(self) -> Reading | None:
+    def read(self, wait: float = 0.0) -> Reading | None:
         """Return the newest pair of messages, or None if none has come since the last call."""
         if not self._fresh or self._joints is None or self._imu is None:
             return None

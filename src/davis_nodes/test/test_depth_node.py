@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pyrealsense2 as rs
 import pytest
+from rclpy.qos import QoSProfile
 from sensor_msgs.msg import CameraInfo, Image
 
 from davis_core.clock import SteppedClock
@@ -132,6 +133,17 @@ def test_f20_frames_leave_at_15_hz_whatever_their_rate_and_stamps(start, rate):
         driver.host.step(1 / rate)
     assert 30 <= len(driver.frames) <= 31
     assert np.diff([frame.stamp for frame in driver.frames]).min() > 0
+
+
+def test_a_reliable_driver_is_heard_reliably_and_a_best_effort_one_after_it_still_is(start):
+    driver, name = start("/other/image"), "/other/image"
+    for qos in (QoSProfile(depth=5), topics.NEWEST):
+        publisher = driver.create_publisher(Image, name, qos)
+        driver.host.step(1.0)
+        assert [end.qos_profile.reliability for end in driver.get_subscriptions_info_by_topic(name)] == [
+            qos.reliability
+        ]
+        driver.destroy_publisher(publisher)
 
 
 def test_an_unusable_stream_is_reported_until_it_is_put_right(start):
