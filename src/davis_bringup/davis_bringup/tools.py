@@ -54,6 +54,7 @@ def joined(settings: Settings) -> Iterator[Host]:
     private = is_realsense(settings.camera)
     claim = isolation.free_domains() if private else nullcontext() if simulated else isolation.shared_domain()
     with claim, Host(settings) as host:
+        host.add(lambda host: Node(host, "tool"))  # ROS joins first, so that a clash with the link is explained
         yield host
 
 

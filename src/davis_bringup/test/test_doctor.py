@@ -9,7 +9,7 @@ from hanging_robot import Build, hanging
 
 from davis_bringup.cli import main
 from davis_bringup.doctor import examine
-from davis_core import calibration, remote
+from davis_core import calibration, extras, remote
 from davis_hardware import preflight
 from davis_hardware.preflight import Verdict
 from davis_nodes.isolation import free_domains
@@ -91,6 +91,16 @@ def test_f17_a_busy_camera_fails_naming_the_service(monkeypatch):
     with hanging(camera="realsense") as robot:
         robot.world.camera_on = False
         assert "videohub_pc4" in examined(robot)[Verdict.FAILED]["camera"]
+
+
+def test_a_missing_sdk_and_camera_library_are_named_and_the_rest_is_still_checked(monkeypatch):
+    for extra in ("unitree", "realsense"):
+        monkeypatch.setitem(extras.MODULES, extra, ("no_such_module",))
+    with hanging(camera="realsense") as robot:
+        rows = examined(robot)
+    assert "its unitree extra" in rows[Verdict.FAILED]["link"]
+    assert "its realsense extra" in rows[Verdict.FAILED]["camera"]
+    assert "model" in rows[Verdict.OK]
 
 
 def test_f18_usb_2_fails():

@@ -1,6 +1,6 @@
 """The optional dependencies, and the error that names the extra to install."""
 
-from importlib.util import find_spec
+from importlib import import_module
 
 from davis_core.errors import DavisError
 
@@ -13,8 +13,11 @@ MODULES = {
 
 
 def require(extra: str) -> None:
-    """Refuse to go on unless an extra is installed."""
-    if missing := [module for module in MODULES[extra] if find_spec(module) is None]:
-        raise DavisError(
-            f"{' and '.join(missing)} cannot be found: install DAVIS with its {extra} extra (docs/install.md)"
-        )
+    """Refuse to go on unless an extra's modules can be imported."""
+    for module in MODULES[extra]:
+        try:
+            import_module(module)
+        except ImportError as error:
+            raise DavisError(
+                f"{module} cannot be imported ({error}): install DAVIS with its {extra} extra, as docs/install.md says"
+            ) from error

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -78,6 +79,14 @@ def test_f09_a_description_that_does_not_fit_is_refused(folder, key, value, reas
 
     edit(folder, change)
     assert reason in refusal(folder)
+
+
+def test_f24_inference_starts_no_pool_of_threads(folder):
+    load_model(folder, ROBOT)
+    before = set(Path("/proc/self/task").iterdir())
+    models = [load_model(folder, ROBOT) for _ in range(3)]
+    assert all(model.rehearse() for model in models)
+    assert len(set(Path("/proc/self/task").iterdir()) - before) < len(models)
 
 
 def test_changed_weights_are_refused(folder):

@@ -1,5 +1,7 @@
 """A simulated robot's end of the `topics` link, which behaves as Isaac Sim's ROS 2 bridge does."""
 
+from contextlib import suppress
+
 from sensor_msgs.msg import JointState
 
 from davis_core.link import Motion, Setpoint
@@ -32,4 +34,7 @@ class TopicsEnd:
         """Do nothing: the node owns the topics."""
 
     def _hear(self, command: JointState) -> None:
-        self._command = Setpoint(by_name(self._robot, command.name, command.position), self._robot.kp, self._robot.kd)
+        with suppress(ValueError):  # a command that lacks a joint is dropped
+            self._command = Setpoint(
+                by_name(self._robot, command.name, command.position), self._robot.kp, self._robot.kd
+            )

@@ -16,6 +16,7 @@ from davis_core.errors import DavisError
 from davis_core.events import Event
 from davis_core.limiter import damping
 from davis_core.link import Motion, Setpoint
+from davis_core.observation import projected_gravity
 from davis_core.pad import Button, Pad, Sticks
 from davis_core.robot import load_robot
 from davis_hardware import wire
@@ -183,6 +184,21 @@ def test_f08_each_joint_has_its_own_slot_both_ways(end, link, bus):
         assert not any(motors[field][EMPTY_SLOTS].any() for field in ("mode", "kp", "kd"))
     assert sorted([*used.values(), *EMPTY_SLOTS]) == list(range(35))
     assert SLOTS.items() <= used.items()
+
+
+def test_f12_attitude_is_the_pelvis_units_in_w_x_y_z_order_whatever_the_waist_does(link, bus):
+    state, lean = wire.LOW_STATE.blank(), 0.3
+    state["motors"]["q"][SLOTS["waist_yaw_joint"]] = 0.8
+    state["imu_state"]["quaternion"], state["imu_state"]["gyroscope"] = (
+        [np.cos(lean / 2), 0, np.sin(lean / 2), 0],
+        [1, 2, 3],
+    )
+    writer = wire.LOW_STATE.writer(bus)
+    writer.write(wire.LOW_STATE.encode(state))
+    motion, forward_and_down = link.read().motion, [np.sin(lean), 0, -np.cos(lean)]
+    np.testing.assert_allclose(projected_gravity(np, motion.quaternion), forward_and_down, atol=1e-6)
+    assert not np.allclose(projected_gravity(np, np.roll(motion.quaternion, -1)), forward_and_down, atol=0.1)
+    assert motion.gyro.tolist() == [1, 2, 3]
 
 
 def test_f14_junk_in_unused_slots_is_ignored(link, bus):
