@@ -108,7 +108,8 @@ class BagReader:
                 if isinstance(error, InvalidMagic) and not intact:
                     raise DavisError(f"{path} is not an MCAP file") from error
                 lost = path.stat().st_size - intact
-                self.damage.append(f"{path.name} was cut short or damaged; its last {lost} bytes could not be read")
+                rest = f"its last {lost} bytes cannot be read" if lost else "all that reached the disk was read"
+                self.damage.append(f"{path.name} was cut short, as by a kill or a power cut; {rest}")
 
     def _unpacked(self, chunk: Chunk, place: str) -> list[McapRecord]:
         try:

@@ -9,6 +9,7 @@ import rclpy.node
 from rclpy.serialization import serialize_message
 from std_msgs.msg import String
 
+from davis_core.calibration import default_path
 from davis_core.config import CONFIG
 from davis_eval.bag_writer import Bag, Spool
 from davis_eval.session import SETUP_TOPIC, RunSetup
@@ -52,8 +53,9 @@ class Recorder(Node):
 
     def _setup(self) -> str:
         files = {str(path.relative_to(CONFIG)): path for path in sorted(CONFIG.rglob("*.yaml"))}
-        named = (self.settings.safety, self.settings.calibration, self.settings.scene)
-        files |= {name: Path(name) for name in named if name}
+        calibration = self.settings.calibration or (str(default_path()) if self.settings.robot == "g1" else "")
+        named = (self.settings.safety, calibration, self.settings.scene)
+        files |= {name: Path(name) for name in named if Path(name).is_file()}
         texts = {name: path.read_text("utf-8-sig", "replace") for name, path in files.items()}
         return msgspec.json.encode(RunSetup(1, msgspec.to_builtins(self.settings), texts)).decode()
 

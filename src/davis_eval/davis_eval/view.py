@@ -1,5 +1,6 @@
 """The live view's page: the robot in 3D, the depth image with the policy's estimates on it, and the checks."""
 
+import contextlib
 import html
 from collections.abc import Sequence
 
@@ -40,7 +41,8 @@ class LiveView:
 
     def __init__(self, robot: Robot, port: int) -> None:
         """Serve the page on `port`, or on the next free one."""
-        self._server = server = _LoopbackServer("127.0.0.1", port, label="DAVIS", verbose=False)
+        with contextlib.redirect_stdout(None):  # it prints a banner even when told to be quiet
+            self._server = server = _LoopbackServer("127.0.0.1", port, label="DAVIS", verbose=False)
         self.url = f"http://127.0.0.1:{server.get_port()}"
         server.gui.configure_theme(show_share_button=False)
         server.gui.main_panel.dock_right()
