@@ -1,5 +1,6 @@
 import csv
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -131,3 +132,17 @@ def test_what_cannot_be_reported_is_refused(tmp_path):
         write_report([tmp_path / "ours"], sheet="dribble-3")
     with pytest.raises(DavisError, match=r"must end in \.html"):
         write_report([tmp_path / "ours"], out=next((tmp_path / "ours").glob("*.mcap")))
+
+
+def test_a_longer_bag_costs_only_a_few_bytes_a_beat(tmp_path):
+    peaks = []
+    for beats in (200, 2200):
+        with Script(tmp_path / str(beats)) as run:
+            for _ in range(beats // 20):
+                run.beats(20)
+                run.bag.sync()
+        tracemalloc.start()
+        read_session(run.bag.folder, ROBOT)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] - peaks[0] < 2000 * 100
