@@ -15,6 +15,8 @@ from davis_nodes.settings import Settings
 
 CONTROL, BACKGROUND = -10, 10  # niceness; the first needs the right to raise a priority
 SINGLE_THREADED = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # idle pools spin on the loop's cores
+# Bytes. With less, the C library maps and unmaps every depth frame, which costs a page fault for each 4 kB.
+KEPT_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
 
 
 class Process(NamedTuple):
@@ -83,7 +85,7 @@ def prepared(task: str, arguments: Mapping[str, str]) -> Iterator[Settings]:
             from davis_eval.bag_path import new_bag_path
 
             settings = replace(settings, record=str(new_bag_path(settings.record, settings.task)))
-        os.environ.update(SINGLE_THREADED)
+        os.environ.update(SINGLE_THREADED | KEPT_MEMORY)
         yield settings
 
 

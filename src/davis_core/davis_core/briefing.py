@@ -3,12 +3,14 @@
 import math
 from collections.abc import Iterator
 
-from davis_core.events import Reaction, State
+from davis_core.events import Event, Reaction, State
 from davis_core.guard import Guard
-from davis_core.machine import explain
 from davis_core.messages import Status
 from davis_core.pad import Request, chord_name
 from davis_core.robot import Robot
+
+START_UP = 2.0  # s in which the other nodes appear, and their absence is no news
+PACE = 0.5  # s between prompts
 
 
 def state_name(status: Status) -> str:
@@ -18,26 +20,40 @@ def state_name(status: Status) -> str:
 
 def next_step(status: Status) -> str:
     """Return what blocks the step up, or how to take it."""
+    if Event.SHUTDOWN in status.findings:
+        return f"attach the gantry, then press {chord_name(Request.SUPPORTED)}; a second Ctrl-C damps at once"
     if status.state is State.SKILL:
-        return f"{chord_name(Request.HALT)} halts the skill"
+        return f"{chord_name(Request.DOWN)} ends the skill"
     above = f"skill {status.skill}" if status.state is State.WALK else State(status.state + 1).name.lower()
     if status.blocked:
         return f"{above.strip()} is blocked: {status.blocked}"
     return f"{chord_name(Request.UP)} steps up to {above}"
 
 
-def changes(before: Status, after: Status, prompting: bool) -> Iterator[str]:
-    """Yield a line for each piece of news. With `prompting`, what to do next is news too."""
-    for event, detail in after.stops.items():
-        if event not in before.stops:
-            yield f"{'HARD' if event.reaction is Reaction.HARD_STOP else 'soft'} stop: {event.describe(detail)}"
-    if after.state is not before.state:
-        yield f"state: {state_name(after)}"
-    warnings = {e: d for e, d in after.findings.items() if e.reaction is Reaction.WARNING and e not in before.findings}
-    if warnings:
-        yield f"warning: {explain(warnings)}"
-    if prompting and next_step(after) != next_step(before) and _gist(after) != _gist(before):
-        yield next_step(after)
+class Announcer:
+    """Picks the news out of each status. Stops and states are told at once, and the rest at a pace fit to read."""
+
+    def __init__(self, prompting: bool, now: float) -> None:
+        """With `prompting`, what to do next is news too."""
+        self._prompting, self._due = prompting, now + START_UP
+        self._last, self._told = Status(), Status()
+
+    def news(self, status: Status, now: float) -> Iterator[str]:
+        """Yield a line for each piece of news."""
+        before, self._last = self._last, status
+        for event, detail in status.stops.items():
+            if event not in before.stops:
+                yield f"{'HARD' if event.reaction is Reaction.HARD_STOP else 'soft'} stop: {event.describe(detail)}"
+        if status.state is not before.state:
+            yield f"state: {state_name(status)}"
+        if now < self._due or _gist(status) == _gist(self._told):
+            return
+        told, self._told, self._due = self._told, status, now + PACE
+        for event, detail in status.findings.items():
+            if event.reaction is Reaction.WARNING and event not in told.findings:
+                yield f"warning: {event.describe(detail)}"
+        if self._prompting and next_step(status) != next_step(told):
+            yield next_step(status)
 
 
 def vitals(robot: Robot, guard: Guard, now: float) -> dict[str, str]:
@@ -67,4 +83,4 @@ def view(status: Status, figures: dict[str, str]) -> str:
 
 def _gist(status: Status) -> object:
     """Return a status without the details, such as a temperature, that change from beat to beat."""
-    return status.state, status.skill, status.supported, status.stops.keys(), status.findings.keys()
+    return status.state, status.skill, bool(status.blocked), status.stops.keys(), status.findings.keys()

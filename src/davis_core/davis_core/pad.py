@@ -41,13 +41,14 @@ class Request(Enum):
     MARK_FAILURE = auto()
 
 
+# The built-in controller hears the same remote until it is released. It binds most L2 chords, and none of these steps.
 CHORDS = {
     Request.STOP: Button.L2 | Button.B,
     Request.HALT: Button.B,
-    Request.UP: Button.L2 | Button.UP,
-    Request.DOWN: Button.L2 | Button.DOWN,
-    Request.CLEAR: Button.L2 | Button.Y,
-    Request.SUPPORTED: Button.L2 | Button.X,
+    Request.UP: Button.SELECT | Button.UP,
+    Request.DOWN: Button.SELECT | Button.DOWN,
+    Request.CLEAR: Button.SELECT | Button.LEFT,
+    Request.SUPPORTED: Button.SELECT | Button.RIGHT,
     Request.NEXT_SKILL: Button.R1 | Button.RIGHT,
     Request.REZERO: Button.R1 | Button.LEFT,
     Request.MARK_SUCCESS: Button.R1 | Button.UP,
@@ -56,8 +57,8 @@ CHORDS = {
 
 
 def chord_name(request: Request) -> str:
-    """Return a chord as the operator reads it, such as L2+X."""
-    return "+".join(name for name, button in Button.__members__.items() if button & CHORDS[request])
+    """Return a chord as the operator reads it, such as Select+Up."""
+    return "+".join(name.title() for name, button in Button.__members__.items() if button & CHORDS[request])
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from davis_core.briefing import changes, view, vitals
+from davis_core.briefing import Announcer, view, vitals
 from davis_core.config import CONFIG
 from davis_core.errors import DavisError
 from davis_core.events import Event, State
@@ -229,13 +229,14 @@ def test_whatever_the_policy_says_only_finite_targets_in_range_pass(part, joint,
 
 def test_the_operator_is_told_what_happened_and_what_to_do():
     bench = Bench()
-    before = bench.machine.status(bench.now)
+    announcer = Announcer(True, 0.0)
+    assert list(announcer.news(bench.machine.status(bench.now), 0.0)) == ["state: skill shoot"]
     bench.run(BEAT, winding=at_knee(110))
     after = bench.machine.status(bench.now)
-    news = "\n".join(changes(before, after, prompting=True))
+    news = "\n".join(announcer.news(after, bench.now))
     assert "soft stop: a motor is warm: attach the gantry (left_knee_joint winding at 110 C)\nstate: walk" in news
-    assert "clear the stop (L2+Y)" in news
-    assert not list(changes(after, after, prompting=True))
+    assert "clear the stop (Select+Left)" in news
+    assert not list(announcer.news(after, bench.now + 5))
     text = view(after, vitals(ROBOT, bench.guard, bench.now))
     for part in ("walk", "skill shoot is blocked", "50 Hz, 0 ms old", "left_knee_joint, winding 110 C", "90%"):
         assert part in text

@@ -44,10 +44,10 @@ def joy(axes, buttons, held=(), **moved):
 @pytest.mark.parametrize(
     ("stop", "up"),
     [
-        (joy(6, 15, [1], axis4=-1.0), joy(6, 15, [11], axis4=-1.0)),
-        (joy(6, 21, [1], axis4=-1.0), joy(6, 21, [11], axis4=-1.0)),
-        (joy(8, 11, [1], axis2=-1.0, axis5=1.0), joy(8, 11, axis2=-1.0, axis5=1.0, axis7=1.0)),
-        (joy(8, 13, [1, 6], axis2=-1.0), joy(8, 13, [6], axis2=-1.0, axis7=1.0)),
+        (joy(6, 15, [1], axis4=-1.0), joy(6, 15, [4, 11])),
+        (joy(6, 21, [1], axis4=-1.0), joy(6, 21, [4, 11])),
+        (joy(8, 11, [1], axis2=-1.0, axis5=1.0), joy(8, 11, [6], axis2=1.0, axis5=1.0, axis7=1.0)),
+        (joy(8, 13, [1, 6], axis2=-1.0), joy(8, 13, [8], axis7=1.0)),
     ],
     ids=["game controller", "game controller with paddles", "Xbox", "PlayStation"],
 )
@@ -86,7 +86,7 @@ def test_the_emergency_stop_wins_whatever_else_is_held(others, armed):
 
 def test_letting_go_of_the_emergency_stop_asks_for_nothing():
     desk = Desk()
-    desk.show(Pad(CHORDS[Request.STOP] | Button.Y))
+    desk.show(Pad(CHORDS[Request.STOP] | CHORDS[Request.CLEAR]))
     assert desk.show(Pad(CHORDS[Request.CLEAR])) == []
 
 

@@ -1,5 +1,7 @@
 """A host runs several nodes in one process, on one thread and one clock; `Node` is what each of them extends."""
 
+import functools
+import itertools
 import sys
 import time
 from collections import defaultdict
@@ -37,7 +39,8 @@ class Host:
         self.settings, self.clock = settings, clock
         self.epoch = 0 if isinstance(clock, SteppedClock) else time.time_ns() - round(clock() * 1e9)
         self.context = rclpy.Context()
-        self.context.init([*sys.argv, "--ros-args", "--disable-external-lib-logs"], domain_id=ros_domain)
+        ros_arguments = itertools.dropwhile("--ros-args".__ne__, sys.argv)  # rcl would take name:=value for a remapping
+        self.context.init([*ros_arguments, "--ros-args", "--disable-external-lib-logs"], domain_id=ros_domain)
         self.executor = Executor(context=self.context)
         self.nodes: list[Node] = []
         self.exit_code: int | None = None
@@ -102,6 +105,7 @@ class Output(Generic[T]):
     def __init__(self, node: "Node", topic: Topic[T]) -> None:
         """Advertise the topic."""
         self._topic = topic
+        self._pack = topic.record.dump if topic.record else topic.pack
         self._publisher = node.create_publisher(topic.type, topic.name, topic.qos)
         self._local = node.host.listeners[topic] if topic.direct else []
         self._latched = topic.qos.durability == DurabilityPolicy.TRANSIENT_LOCAL
@@ -116,7 +120,7 @@ class Output(Generic[T]):
         for callback in self._local:
             callback(value)
         if self._latched or self.heard:
-            self._publisher.publish(self._topic.pack(value))
+            self._publisher.publish(self._pack(value))
 
 
 class Node(rclpy.node.Node):
@@ -145,21 +149,24 @@ class Node(rclpy.node.Node):
 
     def listen(self, topic: Topic[T], callback: Callable[[T], object]) -> None:
         """Call back with each value of a topic."""
+        unpack = topic.record.load if topic.record else topic.unpack
 
         def deliver(message: Any) -> None:
             self.host.deliveries += 1
-            callback(topic.unpack(message))
+            callback(unpack(message))
 
         self.host.listeners[topic].append(callback)
         if topic not in self.host.sources:
-            self._inputs[topic].append(self.create_subscription(topic.type, topic.name, deliver, topic.qos))
+            raw = topic.record is not None
+            self._inputs[topic].append(self.create_subscription(topic.type, topic.name, deliver, topic.qos, raw=raw))
 
-    def every(self, period: float, callback: Callable[[], None]) -> None:
-        """Call back once a period, in seconds of the host's clock."""
+    def every(self, period: float, callback: Callable[[], None]) -> Callable[[], None]:
+        """Call back once a period, in seconds of the host's clock. Return a function that starts the period anew."""
         if isinstance(self.now, SteppedClock):
-            self.now.every(period, callback)
-        else:
-            self.create_timer(period, callback, clock=RosClock(clock_type=ClockType.STEADY_TIME))
+            restart = functools.partial(self.now.every, period, callback)
+            restart()
+            return restart
+        return self.create_timer(period, callback, clock=RosClock(clock_type=ClockType.STEADY_TIME)).reset
 
     def report(self, findings: Findings) -> None:
         """Tell the watchdog every event that holds for this node now; cheap when they are the same as before.

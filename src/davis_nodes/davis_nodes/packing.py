@@ -4,16 +4,13 @@ Unpacking reads attributes only, so it also accepts the messages that a bag read
 """
 
 import array
-import dataclasses
-import functools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 from sensor_msgs.msg import Image, Joy
-from std_msgs.msg import Float64MultiArray, Header, MultiArrayDimension, MultiArrayLayout
+from std_msgs.msg import Header
 
 from davis_core.events import Event, Findings, Reaction, State
 from davis_core.joy import read_joy, write_joy
@@ -33,43 +30,6 @@ def header(stamp: int, frame_id: str = "") -> Header:
 def stamp_of(message: Any) -> int:
     """Return a message's header stamp in nanoseconds."""
     return int(message.header.stamp.sec) * SECOND + int(message.header.stamp.nanosec)
-
-
-@functools.cache
-def _layout(names: tuple[str, ...], sizes: tuple[int, ...]) -> MultiArrayLayout:
-    return MultiArrayLayout(dim=[MultiArrayDimension(label=n, size=s) for n, s in zip(names, sizes, strict=True)])
-
-
-def pack_record(record: Any) -> Float64MultiArray:
-    """Join a dataclass' fields end to end; the layout names each one. A stamp takes seconds and nanoseconds."""
-    data, sizes = array.array("d"), []
-    for name, value in vars(record).items():
-        before = len(data)
-        if isinstance(value, np.ndarray):
-            data.frombytes(value.astype(np.float64, copy=False).tobytes())
-        else:
-            data.extend(divmod(value, SECOND) if name.endswith("stamp") else (value,))
-        sizes.append(len(data) - before)
-    return Float64MultiArray(layout=_layout(tuple(vars(record)), tuple(sizes)), data=data)
-
-
-def record_reader(kind: Any) -> Callable[[Any], Any]:
-    """Return the inverse of `pack_record` for one dataclass."""
-    types: dict[str, Any] = {field.name: field.type for field in dataclasses.fields(kind)}
-
-    def unpack(message: Any) -> Any:
-        data, start = np.asarray(message.data), 0
-        values: dict[str, Any] = {}
-        for part in message.layout.dim:
-            name, chunk = part.label, data[start : start + part.size]
-            start += part.size
-            if name.endswith("stamp"):
-                values[name] = int(chunk[0]) * SECOND + int(chunk[1])
-            else:
-                values[name] = chunk if types[name] is np.ndarray else types[name](chunk[0])
-        return kind(**values)
-
-    return unpack
 
 
 def pack_depth(frame: DepthFrame) -> Image:

@@ -13,6 +13,7 @@ from std_msgs.msg import Float64MultiArray, String
 from davis_core import messages
 from davis_core.pad import Pad, Request, Sticks
 from davis_nodes import packing
+from davis_nodes.records import Record
 
 T = TypeVar("T")
 
@@ -37,10 +38,12 @@ class Topic(Generic[T]):
     pack: Callable[[T], Any] = _same
     unpack: Callable[[Any], T] = _same
     direct: bool = False  # it has one publisher, which calls the subscribers in its own process without DDS
+    record: Record[T] | None = None  # if set, hosts send and receive it already serialised
 
 
 def _record(name: str, kind: type[T]) -> Topic[T]:
-    return Topic(name, Float64MultiArray, NEWEST, packing.pack_record, packing.record_reader(kind), direct=True)
+    record: Record[T] = Record(kind)
+    return Topic(name, Float64MultiArray, NEWEST, record.pack, record.unpack, direct=True, record=record)
 
 
 def _json(name: str, qos: QoSProfile) -> Topic[dict[str, Any]]:

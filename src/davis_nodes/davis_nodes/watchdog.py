@@ -8,7 +8,7 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray
 from std_srvs.srv import Trigger
 
-from davis_core.briefing import changes, vitals
+from davis_core.briefing import Announcer, vitals
 from davis_core.guard import Guard
 from davis_core.messages import BEAT, Beat, Command, Report, Status, Target
 from davis_core.pad import Request
@@ -19,7 +19,8 @@ from davis_nodes.host import Host, Node
 from davis_nodes.links import open_damper
 from davis_nodes.tasks import WALK
 
-PERIOD = BEAT / 4  # s between looks at a silent bridge, and between the watchdog's own damping commands
+LONGEST_LOOK = 1.5 * BEAT  # s between looks at a silent bridge, and between the watchdog's own damping commands
+PAST = 0.001  # s after the bridge's timeout at which a look falls
 DIAGNOSTICS_PERIOD = 0.5  # s
 
 log = logging.getLogger(__name__)
@@ -32,11 +33,13 @@ class Watchdog(Node):
         super().__init__(host, "watchdog")
         settings, self._robot = self.settings, load_robot()
         nodes = ["joystick", "depth", *["recorder"] * bool(settings.record), *["viewer"] * settings.view]
-        self.guard = Guard(self._robot, load_safety(settings.safety), nodes, settings.dry_run)
+        safety = load_safety(settings.safety)
+        self.guard = Guard(self._robot, safety, nodes, settings.dry_run)
         self._damper = open_damper(self)
         self._commands, self._granted = self.output(topics.COMMAND), self.output(topics.REQUEST)
         self._statuses, self._diagnostics = self.output(topics.STATUS), self.output(topics.DIAGNOSTICS)
         self._status, self._status_at = Status(), -math.inf
+        self._announcer = Announcer(settings.operator != "script", self.now())
         self.listen(topics.STATE, self._hear_beat)
         self.listen(topics.TARGET, self._hear_target)
         self.listen(topics.REPORT, self._hear_report)
@@ -44,7 +47,8 @@ class Watchdog(Node):
         self.listen(topics.MODELS, self._meet)
         for request in Request:
             self.create_service(Trigger, request.name.lower(), partial(self._serve, request))
-        self.every(PERIOD, self._tick)
+        timeout = safety.timeouts.state + PAST
+        self._postpone = self.every(timeout / math.ceil(timeout / LONGEST_LOOK), self._miss_beat)
         self.every(DIAGNOSTICS_PERIOD, self._diagnose)
 
     def ask(self, request: Request) -> str:
@@ -64,6 +68,7 @@ class Watchdog(Node):
 
     def _hear_beat(self, beat: Beat) -> None:
         self._act(self.guard.on_beat(beat, self.now()))
+        self._postpone()
 
     def _hear_target(self, target: Target) -> None:
         self._act(self.guard.on_target(target, self.now()))
@@ -80,27 +85,25 @@ class Watchdog(Node):
         response.success, response.message = not refusal, refusal or self._status.state.name.lower()
         return response
 
-    def _tick(self) -> None:
-        now, host = self.now(), self.host
-        if host.ending:
-            self.guard.end(at_once=host.interrupts > 1)
-        if self.guard.beats.age(now) > BEAT + PERIOD:  # while beats come, they drive the guard
-            self.guard.tick(now)
-            if self._damper and self.guard.beat and self.guard.must_damp():
-                self._damper.damp(self.guard.beat)
-            self._act(None)
+    def _miss_beat(self) -> None:
+        self.guard.tick(self.now())
+        if self._damper and self.guard.beat and self.guard.must_damp():
+            self._damper.damp(self.guard.beat)
+        self._act(None)
 
     def _act(self, command: Command | None) -> None:
         """Send the command, or the one that a new state calls for at once, and then say what has changed."""
         now = self.now()
+        if self.host.ending and self.settings.robot == "g1":
+            self.guard.end(at_once=self.host.interrupts > 1)
         if command is None and self.guard.machine.state is not self._status.state:
             command = self.guard.resting_command()
         if command:
             self._commands(command)
         if now - self._status_at >= HEARTBEAT or self.guard.machine.differs_from(self._status, now):
-            before, self._status, self._status_at = self._status, self.guard.machine.status(now), now
+            self._status, self._status_at = self.guard.machine.status(now), now
             self._statuses(self._status)
-            for line in changes(before, self._status, prompting=self.settings.operator != "script"):
+            for line in self._announcer.news(self._status, now):
                 log.info(line)
 
     def _diagnose(self) -> None:
