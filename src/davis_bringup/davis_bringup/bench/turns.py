@@ -44,7 +44,7 @@ def compare(model: Path | None, seconds: float, style: str, record: bool) -> fig
     """Measure ours and then the baseline, each for so many seconds."""
     with tempfile.TemporaryDirectory() as name, isolation.free_domains() as (_, domain):
         folder, robot = Path(name), load_robot()
-        os.environ.update(graph.SINGLE_THREADED)
+        os.environ.update(graph.SINGLE_THREADED | graph.KEPT_MEMORY)
         os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(Path(__file__).with_name("transport.xml"))
         spec = tags.write_tagged(model or MODELS / "shoot", folder / "skill", robot)
         if "ball" not in spec.objects:
