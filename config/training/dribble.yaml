@@ -1,15 +1,16 @@
 format: 1
 starts_from: shoot
-million_steps: 190
+first_noise: 0.58
+million_steps: 150
 schedule:
-  difficulty: {20: 0.4, 110: 1}
+  difficulty: {20: 0.4, 90: 1}
   penalty_scale: 0.8
-  entropy: {0: 0.005, 100: 0.003, 180: 0.0005}
-  desired_kl: {140: 0.015, 190: 0.005}
-  encoder_rate: {100: 3.0e-4, 185: 5.0e-5}
+  entropy: {0: 0.003, 50: 0.002, 90: 0, 130: -0.001}
+  desired_kl: {115: 0.015, 150: 0.005}
+  encoder_rate: {80: 3.0e-4, 145: 5.0e-5}
   banked_starts: 0
-  leash: {0: 2, 100: 1.1}  # m; a further ball is lost
-  patience: {50: 6, 110: 3.5}  # s that it may stay out of the band
+  leash: {0: 2, 80: 1.1}  # m; a further ball is lost
+  patience: {40: 6, 90: 3.5}  # s that it may stay out of the band
   losses_per_second: {30: 0, 60: 0.025}  # how often it is put down somewhere else
 rewards:
   velocity: 1.5

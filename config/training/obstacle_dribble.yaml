@@ -1,12 +1,13 @@
 format: 1
 starts_from: dribble
-million_steps: 45
+first_noise: 0.45
+million_steps: 30
 schedule:
   difficulty: 1
   penalty_scale: 0.8
-  entropy: {0: 0.003, 40: 0.0005}
-  desired_kl: {30: 0.015, 45: 0.005}
-  encoder_rate: {20: 5.0e-4, 45: 5.0e-5}
+  entropy: {0: 0.002, 20: -0.001}
+  desired_kl: {20: 0.015, 30: 0.005}
+  encoder_rate: {15: 5.0e-4, 30: 5.0e-5}
   banked_starts: 0
   leash: 1.1
   patience: 3.5

@@ -1,11 +1,12 @@
 format: 1
 starts_from: shoot
-million_steps: 45
+first_noise: 0.45
+million_steps: 30
 schedule:
   difficulty: 1
   penalty_scale: 0.7
-  entropy: {0: 0.005, 40: 0.001}
-  desired_kl: {30: 0.015, 45: 0.006}
+  entropy: {0: 0.002, 20: -0.001}
+  desired_kl: {20: 0.015, 30: 0.005}
   encoder_rate: 1.0e-4
   banked_starts: 0
   full_speed: 12  # m/s

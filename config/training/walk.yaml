@@ -1,12 +1,14 @@
 format: 1
 starts_from: shoot
-million_steps: 50
+takes_over_from: [shoot]
+first_noise: 0.5
+million_steps: 45
 schedule:
   difficulty: 1
   penalty_scale: 1
-  entropy: {0: 0.004, 40: 0.0005}
-  desired_kl: {30: 0.015, 50: 0.005}
-  banked_starts: 0.6  # share of episodes that take over from the shooter
+  entropy: {0: 0.001, 25: -0.001}
+  desired_kl: {25: 0.015, 45: 0.005}
+  banked_starts: 0.6  # share of episodes that take over from another skill
 rewards:
   velocity: 2
   progress: 1
@@ -15,3 +17,4 @@ rewards:
   fidget: -1
   slouch: -2
   head_still: -1
+  fall: -300  # once

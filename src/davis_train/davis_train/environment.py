@@ -38,10 +38,10 @@ class Transition(NamedTuple):
 class Environment:
     """A skill on the robot's physics, under the field's randomisation."""
 
-    def __init__(self, skill: Skill, solver_rounds: int) -> None:
+    def __init__(self, skill: Skill) -> None:
         self.skill, self.robot, self.pitch = skill, skill.robot, skill.pitch
         robot, self._conditions = self.robot, load_conditions()
-        self.physics = Physics(robot, self.pitch, skill.solid_goal, solver_rounds)
+        self.physics = Physics(robot, self.pitch, skill.solid_goal)
         self.actions = ActionMap(robot.default, robot.action_scale, robot.lower, robot.upper)
         self.frame_mirror = join(AXIAL, POLAR, *[joint_mirror(robot)] * 3, skill.command_mirror)
 

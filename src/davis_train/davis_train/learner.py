@@ -13,7 +13,7 @@ from davis_train.policy import Networks, Normalisers
 
 DEVICES = "devices"  # the axis over which worlds are split and gradients averaged
 _ADAM = optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam())
-_FIRST_RATE = 3e-4
+_FIRST_RATE = 1e-4
 T = TypeVar("T")
 
 

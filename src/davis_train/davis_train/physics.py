@@ -19,6 +19,7 @@ from davis_sim.conditions import Draw
 STEP = 1 / POLICY_RATE  # s
 SUBSTEPS = 4
 GRAVITY = 9.81  # m/s^2
+_SOLVER_ROUNDS = 2  # with one, the grass grips a struck ball and takes 30 % off its speed
 _SOLES = [[f"{side}_sole_{edge}" for edge in ("outer", "inner")] for side in mjcf.SIDES]
 _LIMB_PAIRS = [
     *[(f"left_{part}", f"right_{part}") for part in ("foot", "shin", "thigh")],
@@ -61,9 +62,9 @@ class Effort(NamedTuple):
 class Physics:
     """Steps the generated model under a trial's draw."""
 
-    def __init__(self, robot: Robot, pitch: Pitch, solid_goal: bool, solver_rounds: int) -> None:
+    def __init__(self, robot: Robot, pitch: Pitch, solid_goal: bool) -> None:
         """Compile the model."""
-        self.robot, self._rounds = robot, solver_rounds
+        self.robot = robot
         self.source = model = _with_pairs(mjcf.build(robot, pitch, STEP / SUBSTEPS), pitch, solid_goal).compile()
         self.standing_height = mjcf.standing_height(model, robot)
         self._model, self._data = mjx.put_model(model, impl="jax"), mjx.make_data(model, impl="jax")
@@ -123,7 +124,7 @@ class Physics:
         data = mjx.fwd_acceleration(model, mjx.fwd_velocity(model, mjx.fwd_position(model, data)))
         jacobian, stiffness, reference = data._impl.efc_J, data._impl.efc_D, data._impl.efc_aref
         inertia, active = mjx.full_m(model, data), (jacobian @ acceleration < reference) | (reference > 0)
-        for _ in range(self._rounds):
+        for _ in range(_SOLVER_ROUNDS):
             weighted = jacobian.T * (stiffness * active)
             factor = jax.lax.linalg.cholesky(inertia + weighted @ jacobian, symmetrize_input=False)
             acceleration = jax.scipy.linalg.cho_solve((factor, True), data.qfrc_smooth + weighted @ reference)

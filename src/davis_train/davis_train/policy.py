@@ -18,7 +18,6 @@ GATE_FLOOR = 0.05
 _HIDDEN, _ESTIMATOR_HIDDEN = (512, 256, 128), (128, 64)
 _NEAR_GAIN = 1.5  # per m; a squashed copy of each position makes centimetres at the foot count
 _VALUE_SCALE, _VELOCITY_GAIN = 5.0, 2.0
-_FIRST_LOG_STD = -0.4
 _LEAST_SPREAD, _LATENT_SPREAD = 0.1, 2.0  # floors of the normaliser; the latent fades in, so its own spread is no guide
 
 
@@ -63,7 +62,7 @@ class Policy:
             actor=new_mlp(random, (sizes["actor"], *_HIDDEN, joints), 0.05),
             estimator=new_mlp(random, (sizes["estimator"], *_ESTIMATOR_HIDDEN, 3)),
             critic=new_mlp(random, (sizes["critic"], *_HIDDEN, 1), 0.1),
-            log_std=np.full(joints, _FIRST_LOG_STD, np.float32),
+            log_std=np.zeros(joints, np.float32),
         )
         networks.actor[0].weight[np.char.startswith(self.input_names["actor"], "latent")] = 0
         return networks, Normalisers(Moments.new(len(self.actor_layout.names)), Moments.new(sizes["critic"]))

@@ -35,7 +35,7 @@ class Program:
     """Joins a skill's environment, networks, rollout and PPO."""
 
     def __init__(self, skill: Skill, recipe: Recipe) -> None:
-        self.environment = environment = Environment(skill, recipe.solver_rounds)
+        self.environment = environment = Environment(skill)
         self._recipe, model = recipe, environment.physics.source
         self.empty_bank = Bank(
             *(np.zeros((BANK_SIZE, size), np.float32) for size in (model.nq, model.nv, model.nv - 12))

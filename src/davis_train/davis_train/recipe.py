@@ -40,10 +40,11 @@ class Recipe(Section, frozen=True):
     schedule: dict[str, Curve]
     rewards: dict[str, Curve]  # per second; a one-off event lasts one step of 0.02 s
     starts_from: str | None = None  # a shipped skill
+    takes_over_from: tuple[str, ...] = ()  # shipped skills, in whose moments of play `banked_starts` begin
+    first_noise: Positive = 0.67  # standard deviation of the actions when a run begins
     annealing: Annealing = Annealing()
     worlds: Annotated[int, msgspec.Meta(ge=4, le=1 << 20)] = 8192  # over all devices
     encoder_batch: Count = 384  # worlds per device
-    solver_rounds: Annotated[int, msgspec.Meta(ge=1, le=5)] = 1
 
     def knobs(self, millions: float) -> dict[str, np.float32]:
         """Return every scheduled value at one moment. `penalty_scale` eases the running costs, not the one-off ones."""

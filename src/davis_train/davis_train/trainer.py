@@ -31,9 +31,7 @@ class Trainer:
         self._program = program = Program(load_skill(skill), recipe)
         self.steps, self._seconds, self.beta = 0, 0.0, 0.0
         self._earlier: tuple[Stage, ...] = ()
-        parent = parent or (MODELS / recipe.starts_from if recipe.starts_from else None)
-        origin = checkpoint.load(parent) if parent else None
-        self._bank, weights = origin.bank if origin else program.empty_bank, program.new_weights(seed)
+        weights, names = program.new_weights(seed), program.policy.input_names
         optimiser = Optimiser.new(weights)
         if (folder / checkpoint.WEIGHTS_FILE).exists():
             origin = checkpoint.load(folder)
@@ -41,13 +39,16 @@ class Trainer:
             if own.skill != skill:
                 raise DavisError(f"{folder} holds a run of {own.skill}; give {skill} a folder of its own")
             self._earlier, self.steps, self._seconds = tuple(earlier), own.steps, own.seconds
-            self.beta = origin.about.beta
+            self.beta, weights = origin.about.beta, origin.restore(weights, names)
             if (folder / checkpoint.OPTIMISER_FILE).exists():
                 optimiser = checkpoint.unflatten(checkpoint.read(folder / checkpoint.OPTIMISER_FILE), optimiser)
-        elif origin:
-            self._earlier = origin.about.stages
-        if origin:
-            weights = origin.restore(weights, program.policy.input_names)
+        else:
+            if parent := parent or (MODELS / recipe.starts_from if recipe.starts_from else None):
+                origin = checkpoint.load(parent)
+                self._earlier, weights = origin.about.stages, origin.restore(weights, names)
+            weights.networks.log_std[:] = np.log(recipe.first_noise)
+        banks = [checkpoint.load(MODELS / name).bank for name in recipe.takes_over_from] or [program.empty_bank]
+        self._bank = jax.tree.map(lambda *rows: np.concatenate(rows)[:: len(rows)], *banks)
         self._iterate, self._state = program.build(weights, optimiser, self._bank)
 
     def iterations(self) -> Iterator[dict[str, np.ndarray]]:

@@ -18,7 +18,7 @@ from davis_train.world import Knobs, Terms, World
 CLOSE, PENALTY, FREE_KICK = range(3)
 _CLOSE_DISTANCE, _CLOSE_ANGLE = (0.55, 1.45), 0.9  # m from the ball, rad off the line of the shot
 _BERTH = 0.8  # m by which the guide passes the ball on its way round
-_FOLLOW_THROUGH, _AFTER_KICK = 0.5, 2.2  # s after the touch until the robot should stand, and until the episode ends
+_FOLLOW_THROUGH, _AFTER_KICK = 0.5, 1.2  # s after the touch until the robot should stand, and that it plays at least
 _FAIR_AIM = 0.1  # a worse kick forfeits the rewards of the approach, or any touch would pay
 
 
@@ -58,7 +58,7 @@ class Shoot(Skill):
         swerve = jnp.arcsin(jnp.minimum(_BERTH / distance, 1)) + jnp.clip(0.7 - distance, 0, 0.5)
         course = towards + jnp.sign(off_line) * jnp.clip((jnp.abs(off_line) - 0.12) / 0.45, 0, 1) * swerve
         facing, approaching = bearing(jnp, offset + 0.25 * direction(jnp, shot)), ~world.task.kick.touched
-        speed = 0.5 + 0.4 * jnp.maximum(jnp.cos(course - world.yaw), 0) ** 2
+        speed = 0.5 + 0.4 * jnp.maximum(jnp.cos(course - world.yaw), 0) ** 2 * jnp.clip(distance - 0.3, 0.4, 1)
         return Guide(approaching * speed * direction(jnp, course), approaching * wrap(facing - world.yaw))
 
     def privileged(self, world: World) -> dict[str, Feature]:
@@ -102,9 +102,8 @@ class Shoot(Skill):
             "fouled": Metric(kick.fouled, always),
             "ball_speed": Metric(speed, speed > 0),
         }
-        return Verdict(
-            world._replace(task=Shot(kind, kick, speed)), terms, np.False_, kick.since > _AFTER_KICK, results
-        )
+        over = (kick.since > _AFTER_KICK) & kick.crossed | (kick.since > self.pitch.rules.stay_upright)
+        return Verdict(world._replace(task=Shot(kind, kick, speed)), terms, np.False_, over, results)
 
     def _accuracy(self, world: World) -> Array:
         """Rate the ball's direction from 0 to 1, sharply near the goal's centre and gently further off."""
