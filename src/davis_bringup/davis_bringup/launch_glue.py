@@ -47,7 +47,7 @@ def _start(context: LaunchContext, task: str) -> list[Action]:
                 arguments=words,
                 exec_name=name,
                 output="screen",
-                sigterm_timeout=str(FOR_EVER if settings.robot == "g1" else GRACE),
+                sigterm_timeout=str(FOR_EVER if settings.drives_hardware else GRACE),
                 on_exit=partial(_mourn, name),
             )
         )

@@ -42,7 +42,7 @@ class Signals:
     def deliver_to(self, host: "Host") -> None:
         """Act on this host from now on."""
         self._host = host
-        if host.settings.robot == "g1":
+        if host.settings.drives_hardware:
             signal.signal(signal.SIGTSTP, signal.SIG_IGN)  # Ctrl-Z would freeze both processes that can damp
         for number in self._early:
             self._receive(number, None)
@@ -50,7 +50,7 @@ class Signals:
     def _receive(self, number: int, _: object) -> None:
         if (host := self._host) is None:
             self._early.append(number)
-        elif number == signal.SIGTERM and host.settings.robot != "g1":
+        elif number == signal.SIGTERM and not host.settings.drives_hardware:
             host.finish(128 + number)
         else:
             host.ending = True

@@ -45,7 +45,7 @@ class Supervisor:
                 if (code := child.poll()) is not None:
                     del self.children[name]
                     failed |= self._mourn(name, code)
-            if self._ending and not (self._settings.robot == "g1" and {"bridge", "watchdog"} <= self.children.keys()):
+            if self._ending and not (self._settings.drives_hardware and {"bridge", "watchdog"} <= self.children.keys()):
                 deadline = min(deadline, time.monotonic() + GRACE)
             if time.monotonic() > deadline:
                 self.send(signal.SIGKILL)
@@ -82,7 +82,7 @@ def run_graph(task: str, arguments: Mapping[str, str]) -> int:
     with graph.prepared(task, arguments) as settings, Supervisor(settings) as supervisor:
         print(graph.introduction(settings), flush=True)
         handlers = {number: signal.signal(number, supervisor.send) for number in ENDING_SIGNALS}
-        if settings.robot == "g1":
+        if settings.drives_hardware:
             handlers[signal.SIGTSTP] = signal.signal(signal.SIGTSTP, signal.SIG_IGN)
         try:
             supervisor.start(graph.processes(settings))

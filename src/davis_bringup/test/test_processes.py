@@ -138,7 +138,7 @@ def hardware(run, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_robot_that_is_not_there_is_named(hardware):
+def test_f07_a_robot_that_is_not_there_is_named(hardware):
     graph = hardware[0]()
     assert graph.ends() == 1
     assert f"rt/lowstate on interface lo, DDS domain {hardware[1].domain}" in graph.log.read_text()

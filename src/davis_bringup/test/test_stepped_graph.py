@@ -1,7 +1,7 @@
 """Every node of the graph in one process, over real DDS and physics, in stepped time."""
 
 import pkgutil
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import numpy as np
@@ -12,15 +12,22 @@ from davis_bringup.drill.faults import FAULTS, Blow
 from davis_bringup.drill.judge import Judge
 from davis_bringup.drill.rig import Rig
 from davis_core.clock import SteppedClock
-from davis_core.config import CONFIG
+from davis_core.config import CONFIG, MODELS
 from davis_core.events import Event, State
+from davis_core.model import load_model
 from davis_core.observation import HISTORY_STEPS, History
 from davis_core.pad import CHORDS, Pad, Request, Sticks
+from davis_core.robot import load_robot
+from davis_eval.pilot import Pilot
+from davis_eval.protocols import find_protocol
+from davis_eval.referee import TICKS_PER_BEAT
 from davis_eval.referee_node import Referee
 from davis_nodes import topics
 from davis_nodes.host import Host
 from davis_nodes.status_view import StatusView
+from davis_sim.engine import open_engine
 
+CONTINUOUS = 0.25  # of its peak torque, which we take a motor to hold without overheating
 QUICK = ("remote-stop", "action-huge", "state-silent", "remote-lost", "lens-covered", "second-writer")
 
 
@@ -105,7 +112,7 @@ def test_the_drill_fails_a_fault_that_gets_no_reaction_or_the_wrong_one(rig):
 
 
 @pytest.mark.parametrize("gap", [0.2, 2.0, pytest.param(10.0, marks=pytest.mark.slow)])
-def test_a_gap_in_the_frames_never_blocks_control_and_a_long_one_needs_the_operator(rig, gap):
+def test_f19_a_gap_in_the_frames_never_blocks_control_and_a_long_one_needs_the_operator(rig, gap):
     rig.bring_to(State.SKILL)
     rig.watch()
     rig.sabotage.lens = lambda _: None
@@ -145,7 +152,7 @@ def test_the_status_view_shows_the_diagnostics(rig):
         assert part in view.text
 
 
-def test_the_history_holds_the_pelvis_gravity_and_gyro_whatever_the_waist_does(fresh):
+def test_f12_the_history_holds_the_pelvis_gravity_and_gyro_whatever_the_waist_does(fresh):
     histories, robot = [], fresh.robot
     fresh.listen(topics.PROPRIOCEPTION, lambda body: histories.append(History(body.samples.reshape(HISTORY_STEPS, -1))))
     turned = robot.default + 0.8 * np.array([name == "waist_yaw_joint" for name in robot.joint_names])
@@ -159,7 +166,7 @@ def test_the_history_holds_the_pelvis_gravity_and_gyro_whatever_the_waist_does(f
 
 
 @pytest.mark.parametrize("fault", ["switcher_stuck", "switcher_silent"])
-def test_nothing_is_sent_while_the_built_in_controller_holds_on(fresh, fault):
+def test_f05_f06_nothing_is_sent_while_the_built_in_controller_holds_on(fresh, fault):
     setattr(fresh.end.faults, fault, True)
     assert "gantry" in fresh.ask(Request.UP)
     press(fresh, Request.SUPPORTED)
@@ -180,3 +187,30 @@ def test_a_dry_run_runs_the_policy_and_leaves_the_robot_alone(stack, quick_ramp)
     assert (rig.target.state, rig.target.depth_stamp > 0) == (State.SKILL, True)
     press(rig, Request.STOP)
     assert (rig.end.accepted, rig.end.rejected, rig.end.command(), rig.end.faults.controller) == (0, 0, None, "ai")
+
+
+def test_f16_a_robot_that_reports_at_1_khz_costs_no_more_beats_and_each_is_the_newest(fresh):
+    ages, clock = [], lambda: round(fresh.now() * 1e3)
+    fresh.sabotage.sensors = lambda motion: replace(motion, time=fresh.now())
+    fresh.every(0.001, lambda: fresh.end.publish(fresh.world.motion()))
+    fresh.wait(0.1)
+    fresh.listen(topics.STATE, lambda beat: ages.append(clock() - beat.tick))
+    fresh.host.step(2.0)
+    assert len(ages) == 100
+    assert max(ages) <= 1
+
+
+@pytest.mark.slow
+def test_f13_ten_minutes_of_standing_stay_within_a_torque_budget():
+    robot, protocol = load_robot(), find_protocol("walk")
+    walk, squares = load_model(MODELS / "walk", robot), []
+    with closing(open_engine("mujoco", robot)) as engine:
+        world = protocol.place(0).world(engine, robot, protocol.conditions("nominal"))
+        world.camera_on, pilot = False, Pilot(walk, walk, world.motion())
+        while world.time < 600:
+            world.send(pilot.act(world.motion(), None))
+            for _ in range(TICKS_PER_BEAT):
+                world.tick()
+            squares.append(world.truth.torque**2)
+    assert world.truth.position[2] > 0.6
+    assert (np.sqrt(np.mean(squares, axis=0)) / robot.torque_limit)[robot.body].max() < CONTINUOUS

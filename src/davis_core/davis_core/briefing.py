@@ -50,7 +50,8 @@ class Announcer:
             return
         told, self._told, self._due = self._told, status, now + PACE
         for event, detail in status.findings.items():
-            if event.reaction is Reaction.WARNING and event not in told.findings:
+            too_late = event.reaction is Reaction.BLOCK and event.bars is not None and status.state >= event.bars
+            if (too_late or event.reaction is Reaction.WARNING) and event not in told.findings:
                 yield f"warning: {event.describe(detail)}"
         if self._prompting and next_step(status) != next_step(told):
             yield next_step(status)

@@ -63,7 +63,7 @@ def test_a_skill_answers_only_once_it_has_seen_a_frame(controller):
 
 
 @pytest.mark.parametrize("stamp", [lambda i: 8 * HOUR + i, lambda i: 8 * HOUR - i * 10**9, lambda i: 1])
-def test_depth_is_fresh_by_its_arrival_whatever_its_stamps(controller, stamp):
+def test_f20_depth_is_fresh_by_its_arrival_whatever_its_stamps(controller, stamp):
     assert frames(controller, 0.0, 1.0, scene, stamp) == []
     assert list(controller.findings(1.0 + 0.2)) == []
     assert list(controller.findings(1.0 + 0.3)) == [Event.DEPTH_STALE]
@@ -78,7 +78,7 @@ def test_depth_is_fresh_by_its_arrival_whatever_its_stamps(controller, stamp):
         (lambda i: scene(i) * np.nan, Event.DEPTH_EMPTY),
     ],
 )
-def test_bad_depth_is_named_after_a_few_frames_and_forgiven_when_it_ends(controller, make, event):
+def test_f10_bad_depth_is_named_after_a_few_frames_and_forgiven_when_it_ends(controller, make, event):
     frames(controller, 0.0, 1.0, scene)
     assert frames(controller, 1.0, 0.2, make) == []
     assert frames(controller, 1.2, 0.4, make) == [event]

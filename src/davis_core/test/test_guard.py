@@ -79,7 +79,7 @@ class Bench:
         ({"casing": at_knee(85)}, Event.MOTOR_HOT),
     ],
 )
-def test_a_bad_joint_is_damped_on_the_same_beat_and_named(spoilt, event):
+def test_f14_a_bad_joint_is_damped_on_the_same_beat_and_named(spoilt, event):
     bench = Bench()
     bench.run(BEAT, **spoilt)
     assert bench.commands[-2].drive is Drive.DAMP
@@ -105,7 +105,7 @@ def test_a_kick_at_the_motors_limits_trips_nothing_but_a_stall_does():
 
 @pytest.mark.parametrize("sensor", ["casing", "winding"])
 @pytest.mark.parametrize("joint", [0, 5, 22])
-def test_a_heating_motor_is_warned_of_then_stopped_softly_and_only_then_damped(sensor, joint):
+def test_f13_a_heating_motor_is_warned_of_then_stopped_softly_and_only_then_damped(sensor, joint):
     bench, seen = Bench(), {}
     for degrees in range(50, 125):
         bench.run(BEAT, **{sensor: np.where(np.arange(len(ZERO)) == joint, degrees, 30)})
@@ -119,7 +119,7 @@ def test_a_heating_motor_is_warned_of_then_stopped_softly_and_only_then_damped(s
     ]
 
 
-def test_a_frozen_tick_is_stale_but_a_wrap_is_not():
+def test_f15_a_frozen_tick_is_stale_but_a_wrap_is_not():
     bench = Bench()
     bench.tick = 2**32 - 50
     bench.run(0.2)
@@ -128,7 +128,7 @@ def test_a_frozen_tick_is_stale_but_a_wrap_is_not():
     assert list(bench.machine.stops) == [Event.STATE_FROZEN]
 
 
-def test_a_head_that_stands_still_is_dead_only_against_a_moving_target():
+def test_f15_a_head_that_stands_still_is_dead_only_against_a_moving_target():
     bench = Bench()
     bench.run(1.0)
     turned = {"q": ROBOT.default + 0.5 * (np.arange(len(ZERO)) == ROBOT.head.start)}
@@ -140,7 +140,7 @@ def test_a_head_that_stands_still_is_dead_only_against_a_moving_target():
 
 
 @pytest.mark.parametrize("hours", [-8, 8])
-def test_freshness_ignores_the_senders_clock(hours):
+def test_f20_freshness_ignores_the_senders_clock(hours):
     bench = Bench(State.PASSIVE)
     bench.guard, bench.offset = Guard(ROBOT, SAFETY, []), (hours + 24) * HOUR
     bench.machine = bench.guard.machine
@@ -162,7 +162,7 @@ def test_a_silent_policy_is_damped_and_its_late_answers_are_not_replayed():
     assert {command.drive for command in bench.commands if command} == {Drive.DAMP}
 
 
-def test_one_overrun_passes_but_lasting_overruns_stop_softly():
+def test_f16_one_overrun_passes_but_lasting_overruns_stop_softly():
     bench = Bench()
     for overruns in range(40):
         bench.run(BEAT, answer=False)
@@ -215,7 +215,7 @@ def test_walk_waits_for_the_ramp_and_for_load_on_the_feet():
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=60)
 @given(st.sampled_from(["q", "kp", "kd"]), st.integers(0, len(ZERO) - 1), st.floats())
-def test_whatever_the_policy_says_only_finite_targets_in_range_pass(part, joint, value):
+def test_f09_whatever_the_policy_says_only_finite_targets_in_range_pass(part, joint, value):
     bench = Bench(State.WALK)
     values = getattr(bench.target, part).copy()
     values[joint] = value

@@ -51,13 +51,13 @@ def joy(axes, buttons, held=(), **moved):
     ],
     ids=["game controller", "game controller with paddles", "Xbox", "PlayStation"],
 )
-def test_each_layout_steps_and_stops_and_rests_with_untouched_triggers(stop, up):
+def test_f22_each_layout_steps_and_stops_and_rests_with_untouched_triggers(stop, up):
     assert read_joy(*joy(len(stop[0]), len(stop[1]))) == Pad()
     assert Desk().show(read_joy(*up)) == [Request.UP]
     assert Desk(armed=False).show(read_joy(*stop)) == [Request.STOP]
 
 
-def test_an_unknown_layout_is_refused():
+def test_f22_an_unknown_layout_is_refused():
     with pytest.raises(DavisError, match="8 axes and 15 buttons"):
         read_joy(*joy(8, 15))
 
@@ -68,7 +68,7 @@ def test_a_held_chord_asks_once(wanted):
 
 
 @pytest.mark.parametrize("zeros_first", [False, True])
-def test_a_chord_held_at_start_up_arms_nothing(zeros_first):
+def test_f22_a_chord_held_at_start_up_arms_nothing(zeros_first):
     desk, held = Desk(armed=False), Pad(CHORDS[Request.UP], FORWARD)
     desk.show(Pad(), 0.05 * zeros_first)
     assert desk.show(held, 3.0) == []
@@ -90,7 +90,7 @@ def test_letting_go_of_the_emergency_stop_asks_for_nothing():
     assert desk.show(Pad(CHORDS[Request.CLEAR])) == []
 
 
-def test_a_pad_that_drops_out_with_a_stick_held_commands_nothing_within_half_a_second():
+def test_f21_a_pad_that_drops_out_with_a_stick_held_commands_nothing_within_half_a_second():
     desk = Desk()
     desk.show(Pad(sticks=FORWARD))
     assert desk.reader.sticks() == FORWARD
@@ -98,7 +98,7 @@ def test_a_pad_that_drops_out_with_a_stick_held_commands_nothing_within_half_a_s
     assert (desk.reader.sticks(), list(desk.findings)) == (Sticks(), [Event.PAD_LOST])
 
 
-def test_endless_identical_messages_meet_a_limit_of_their_own():
+def test_f21_endless_identical_messages_meet_a_limit_of_their_own():
     desk = Desk()
     desk.show(Pad(), 60)
     desk.show(Pad(sticks=FORWARD), SAFETY.operator.stuck - 1)

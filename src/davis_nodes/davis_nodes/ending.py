@@ -22,7 +22,7 @@ class Ending:
         self._balancing_at = -math.inf
         self._publish, self._known = node.output(topics.ENDING), False
         node.listen(topics.ENDING, self._hear)
-        if node.settings.robot == "g1":
+        if node.settings.drives_hardware:
             node.listen(topics.STATUS, self._follow)
         node.every(PERIOD, self._check)
 

@@ -35,3 +35,8 @@ class Settings(Section, frozen=True):
     view: Annotated[bool, Meta(description="serve the live view on loopback")] = False
     view_port: Annotated[int, Meta(ge=1024, le=65535, description="port of the live view, or the next free one")] = 8080
     dry_run: Annotated[bool, Meta(description="run the sensors and the policy, but never command the robot")] = False
+
+    @property
+    def drives_hardware(self) -> bool:
+        """Whether ending the run at the wrong moment could drop a real robot."""
+        return self.robot == "g1" and not self.dry_run

@@ -94,7 +94,7 @@ class Watchdog(Node):
     def _act(self, command: Command | None) -> None:
         """Send the command, or the one that a new state calls for at once, and then say what has changed."""
         now = self.now()
-        if self.host.ending and self.settings.robot == "g1":
+        if self.host.ending and self.settings.drives_hardware:
             self.guard.end(at_once=self.host.interrupts > 1)
         if command is None and self.guard.machine.state is not self._status.state:
             command = self.guard.resting_command()

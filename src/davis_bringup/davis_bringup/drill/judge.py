@@ -7,7 +7,7 @@ import signal
 from typing import NamedTuple
 
 from davis_bringup.drill.faults import Blow, Fault
-from davis_bringup.drill.rig import Rig
+from davis_bringup.drill.rig import PATIENCE, Rig
 from davis_bringup.supervisor import Supervisor
 from davis_core.events import Reaction, State
 from davis_core.pad import Request
@@ -69,6 +69,8 @@ class Judge:
             if signal.SIGKILL in blow.signals:
                 self._rig.wait(OVERTIME, lambda: child.poll() is not None)
                 self._supervisor.start([blow.process])
+                last = self._rig.status
+                self._rig.wait(PATIENCE, lambda: self._rig.status is not last and not self._shown(fault))
             else:
                 child.send_signal(signal.SIGCONT)
 
@@ -79,7 +81,10 @@ class Judge:
         if reaction is Reaction.SOFT_STOP:
             walking = rig.target is not None and rig.target.state is State.WALK
             return walking and any(event in rig.status.stops for event in fault.events)
-        return any(event in rig.status.findings for event in fault.events)
+        return self._shown(fault)
+
+    def _shown(self, fault: Fault) -> bool:
+        return any(event in self._rig.status.findings for event in fault.events)
 
     def _verify(self, fault: Fault, reaction: Reaction, state: State) -> str:
         """Return what is wrong with a reaction while its fault lasts."""
