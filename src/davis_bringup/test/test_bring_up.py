@@ -14,6 +14,7 @@ from test_processes import PATIENCE, Run, lenient
 
 from davis_bringup import graph
 from davis_core import calibration
+from davis_core.clock import SteppedClock
 from davis_core.events import Event, State
 from davis_core.messages import Status
 from davis_core.pad import CHORDS, Pad, Request, chord_name
@@ -38,11 +39,12 @@ class Person:
     def wait(self, seconds, until=lambda: False):
         host, end = self.robot.host, self.robot.now() + seconds
         while not until() and self.robot.now() < end:
-            host.step(0.02) if hasattr(host.clock, "advance") else host.executor.spin_once(timeout_sec=0.02)
+            host.step(0.02) if isinstance(host.clock, SteppedClock) else host.executor.spin_once(timeout_sec=0.02)
         return until()
 
     def until(self, condition):
-        assert self.wait(PATIENCE, condition), self.status
+        self.wait(PATIENCE, lambda: condition() or Event.FALL in self.status.stops)
+        assert condition(), self.status
 
     def press(self, request):
         assert chord_name(request).lower() in PAGE.lower()

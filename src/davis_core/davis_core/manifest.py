@@ -85,7 +85,7 @@ class Translation:
         joints, three = (theirs, self.signs[theirs]), (np.arange(COMMAND_SIZE), np.ones(COMMAND_SIZE))
         self._terms: dict[str, tuple[np.ndarray, np.ndarray]] = {}
         self.width = 0  # of one row of our history
-        for term in (*model_spec.LAYOUT, "command")[: len(model_spec.LAYOUT) + (manifest.command != "none")]:
+        for term in model_spec.LAYOUT if manifest.command == "none" else (*model_spec.LAYOUT, "command"):
             places, signs = three if term in ("gyro", "gravity", "command") else joints
             self._terms[term] = self.width + places, signs * manifest.scales.get(term, 1.0)  # type: ignore[call-overload]
             self.width += len(places)
@@ -98,12 +98,11 @@ class Translation:
             if term in self._terms and (commanded or term != "command")
         ]
         steps = range(HISTORY_STEPS)[:: -1 if self.manifest.newest_first else 1]
-        grid = [[(step * self.width + places, factors) for places, factors in terms] for step in steps]
-        places, factors = zip(
-            *(part for line in (zip(*grid, strict=True) if self.manifest.by_term else grid) for part in line),
-            strict=True,
-        )
-        return np.concatenate(places), np.concatenate(factors)
+        parts = [(step, term) for step in steps for term in terms]
+        if self.manifest.by_term:
+            parts = [(step, term) for term in terms for step in steps]
+        places = np.concatenate([step * self.width + places for step, (places, _) in parts])
+        return places, np.concatenate([factors for _, (_, factors) in parts])
 
     def command(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the same for a policy that takes the newest command as an input of its own."""
