@@ -48,12 +48,12 @@ class HangingRobot(Simulator):
         self.run(lambda: self.world, lambda: self.after_tick())
 
     def raise_head(self, pitch):
-        """Hold the free head straight, with the camera so many rad below level, or with None let go of it."""
+        """Hold the limp waist and head straight, with the camera so many rad below level, or with None let go."""
         vars(self.world).pop("send", None)
         if pitch is not None:
-            head, send = np.arange(25) >= 23, self.world.send
-            q = head * np.append(np.zeros(24), pitch - self.robot.camera.tilt - self.robot.joints[-2].rpy[1])
-            held = Setpoint(q, head * self.robot.kp, self.robot.kd)
+            gripped, send = np.isin(np.arange(25), [12, 23, 24]), self.world.send
+            q = np.append(np.zeros(24), pitch - self.robot.camera.tilt - self.robot.joints[-2].rpy[1])
+            held = Setpoint(q, gripped * self.robot.kp, self.robot.kd)
             self.world.send = lambda _: send(held)
 
 

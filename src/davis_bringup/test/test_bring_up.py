@@ -179,5 +179,5 @@ def test_the_pages_own_commands_lead_from_the_gantry_to_a_kick(tmp_path):
         run.process.send_signal(signal.SIGINT)
         person.until(lambda: Event.SHUTDOWN in person.status.stops)
         person.press(Request.SUPPORTED)
-        assert "Report: runs/" in finish(run)
+        assert f"Report: {tmp_path}/runs/" in finish(run)
     assert next(commands, None) is None
