@@ -21,7 +21,7 @@ from davis_bringup.arguments import read_arguments
 from davis_bringup.bench import body, figures, tags
 from davis_bringup.bench.rig import Rig
 from davis_bringup.process import ECHO
-from davis_bringup.supervisor import Supervisor
+from davis_bringup.supervisor import GRACE, POLL, Supervisor
 from davis_core.calibration import AS_DESCRIBED
 from davis_core.config import MODELS
 from davis_core.errors import DavisError
@@ -98,6 +98,10 @@ def _davis(folder: Path, record: bool, rig: Rig, domain: int) -> Iterator[dict[s
             for _ in range(2):  # a second Ctrl-C damps without waiting for the gantry
                 supervisor.send(signal.SIGINT)
                 time.sleep(1.5 * ECHO)
+            deadline = time.monotonic() + GRACE
+            while time.monotonic() < deadline and any(child.poll() is None for child in supervisor.children.values()):
+                time.sleep(POLL)
+            supervisor.send(signal.SIGKILL)  # the supervisor itself would wait for ever for a robot's graph
 
 
 @contextlib.contextmanager
