@@ -36,11 +36,15 @@ class Calibration(Section, frozen=True):
         ]
         return "; ".join([*parts, f"roll {np.degrees(self.camera_roll):+.1f} deg"])
 
+    def reach(self, robot: Robot) -> np.ndarray:
+        """Return the lowest and the highest true angles to which the head service can turn this head."""
+        described = np.array([robot.lower, robot.upper])[:, robot.head]
+        return np.sort(described * self.head_signs + self.head_zeros, axis=0)
+
     def lost_reach(self, robot: Robot) -> float:
-        """Return the most rad of a head joint's range that its servo cannot reach, as this head was built."""
-        wanted = np.array([robot.lower, robot.upper])[:, robot.head]
-        lower, upper = np.sort(wanted * self.head_signs + self.head_zeros, axis=0)
-        return float(np.max([lower - wanted[0], wanted[1] - upper]))
+        """Return the most rad of a head joint's range that lies out of reach."""
+        lower, upper = self.reach(robot)
+        return float(np.max([lower - robot.lower[robot.head], robot.upper[robot.head] - upper]))
 
 
 AS_DESCRIBED = Calibration(1, (1, 1), (0.0, 0.0), 0.0, (0.0, 0.0))

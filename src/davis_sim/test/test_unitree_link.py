@@ -233,6 +233,10 @@ def test_a_calibration_undoes_how_the_head_was_built(end, domain):
         np.testing.assert_allclose(hear(end, link, replace(STILL, q=q)).motion.q, q, atol=1e-3)
         link.write(Setpoint(q, ROBOT.kp, ROBOT.kd))
         np.testing.assert_allclose(end.command().q, q, atol=1e-6)
+        for side, reach in zip((-3, 3), calibration.reach(ROBOT), strict=True):
+            link.write(Setpoint(q + side, ROBOT.kp, ROBOT.kd))
+            np.testing.assert_allclose(end.command().q[ROBOT.head], reach, atol=1e-6)
+    assert calibration.lost_reach(ROBOT) == pytest.approx(0.2)
 
 
 def test_a_silent_head_and_corrupt_states_are_reported(end, link):
