@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from davis_core.calibration import Calibration
 from davis_core.errors import DavisError
 from davis_core.events import Event, Findings
 from davis_core.messages import BEAT, Beat
@@ -16,7 +17,7 @@ _HEAT_STEPS = {"warning": Event.MOTOR_WARMING, "soft_stop": Event.MOTOR_WARM, "h
 class BodyChecks:
     """Looks at every beat."""
 
-    def __init__(self, robot: Robot, safety: Safety) -> None:
+    def __init__(self, robot: Robot, safety: Safety, calibration: Calibration) -> None:
         """Lay the limits out by joint."""
         self._robot, self._safety, body = robot, safety, safety.body
         if unknown := set(body.knees) - set(robot.joint_names):
@@ -31,6 +32,7 @@ class BodyChecks:
         self._stall = reach * robot.torque_limit * body.stall_share
         self._stalled = np.zeros(len(robot.joints))  # s
         self._tick, self._ticked = -1, 0.0
+        self._head_reach = calibration.reach(robot).T.tolist()  # the service clamps a target to it
         self._head_rest = [math.inf, math.inf]  # rad; where each servo last moved to
         self._head_waited = [0.0, 0.0]  # s for which it has been asked to move since
 
@@ -92,9 +94,10 @@ class BodyChecks:
         """The head service repeats a dead servo's last angle, so only its failure to move gives it away."""
         findings, limits, first = {}, self._safety.head, self._robot.head.start
         for servo, angle in enumerate(beat.q[first:].tolist()):
+            lowest, highest = self._head_reach[servo]
             if target is None or abs(angle - self._head_rest[servo]) > limits.movement:
                 self._head_rest[servo], self._head_waited[servo] = angle, 0.0
-            elif abs(target[first + servo] - angle) > limits.error:
+            elif abs(min(max(target[first + servo], lowest), highest) - angle) > limits.error:
                 self._head_waited[servo] += BEAT
                 if self._head_waited[servo] > limits.time:
                     findings[Event.HEAD_DEAD] = f"{self._robot.joint_names[first + servo]} does not move"

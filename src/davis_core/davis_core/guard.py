@@ -6,6 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from davis_core.body_checks import BodyChecks
+from davis_core.calibration import AS_DESCRIBED, Calibration
 from davis_core.events import Event, Findings, State
 from davis_core.machine import Machine
 from davis_core.messages import BEAT, Beat, Command, Drive, Report, Target
@@ -27,14 +28,21 @@ BACKLOG = 0.05  # s that it takes to read the queues after a freeze
 class Guard:
     """Feed it every input with its arrival time, and `tick` it between beats."""
 
-    def __init__(self, robot: Robot, safety: Safety, nodes: Collection[str], dry_run: bool = False) -> None:
+    def __init__(
+        self,
+        robot: Robot,
+        safety: Safety,
+        nodes: Collection[str],
+        calibration: Calibration = AS_DESCRIBED,
+        dry_run: bool = False,
+    ) -> None:
         """Expect heartbeats from the named nodes of `SILENCE`."""
         self.machine = Machine(safety.operator.confirmation)
         self.beat: Beat | None = None
         self.beats, self.frames = Arrivals(), Arrivals()
         self.answers = Arrivals(safety.control.rate_window)  # those that came before the next beat
         self._robot, self._safety, self._nodes, self._dry_run = robot, safety, nodes, dry_run
-        self._checks = BodyChecks(robot, safety)
+        self._checks = BodyChecks(robot, safety, calibration)
         self._waking = Waking(safety.timeouts.state)
         self._reports: dict[str, tuple[float, Findings]] = {}
         self._body: Findings = {}

@@ -3,12 +3,14 @@
 import math
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from davis_core.briefing import Announcer, view, vitals
+from davis_core.calibration import AS_DESCRIBED
 from davis_core.config import CONFIG
 from davis_core.errors import DavisError
 from davis_core.events import Event, State
@@ -31,8 +33,9 @@ def at_knee(value, rest=ZERO):
 class Bench:
     """A guard between a healthy robot and a healthy policy, either of which a test can spoil."""
 
-    def __init__(self, state=State.SKILL):
-        self.guard, self.now, self.tick, self.offset = Guard(ROBOT, SAFETY, ["joystick", "depth"]), 1.0, 0, 0
+    def __init__(self, state=State.SKILL, calibration=AS_DESCRIBED):
+        self.guard = Guard(ROBOT, SAFETY, ["joystick", "depth"], calibration)
+        self.now, self.tick, self.offset = 1.0, 0, 0
         self.machine, self.commands = self.guard.machine, []
         self.machine.offer(["shoot"])
         self.run(2.0)
@@ -137,6 +140,13 @@ def test_f15_a_head_that_stands_still_is_dead_only_against_a_moving_target():
     assert not bench.machine.stops
     bench.run(0.7, target=turned)
     assert (bench.machine.state, list(bench.machine.stops)) == (State.WALK, [Event.HEAD_DEAD])
+
+
+def test_a_head_that_rests_at_the_end_of_its_calibrated_reach_is_alive():
+    bench = Bench(calibration=msgspec.structs.replace(AS_DESCRIBED, head_zeros=(0.0, -0.2)))
+    wanted = np.append(ROBOT.default[:-1], ROBOT.upper[-1])
+    bench.run(2.0, target={"q": wanted}, q=np.append(wanted[:-1], wanted[-1] - 0.2))
+    assert not bench.machine.findings
 
 
 @pytest.mark.parametrize("hours", [-8, 8])

@@ -9,6 +9,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from std_srvs.srv import Trigger
 
 from davis_core.briefing import Announcer, vitals
+from davis_core.calibration import AS_DESCRIBED
 from davis_core.guard import Guard
 from davis_core.messages import BEAT, Beat, Command, Report, Status, Target
 from davis_core.pad import Request
@@ -16,7 +17,7 @@ from davis_core.robot import load_robot
 from davis_core.safety import HEARTBEAT, load_safety
 from davis_nodes import packing, topics
 from davis_nodes.host import Host, Node
-from davis_nodes.links import open_damper
+from davis_nodes.links import calibration_of, open_damper
 from davis_nodes.tasks import WALK
 
 LONGEST_LOOK = 1.5 * BEAT  # s between looks at a silent bridge, and between the watchdog's own damping commands
@@ -34,7 +35,7 @@ class Watchdog(Node):
         settings, self._robot = self.settings, load_robot()
         nodes = ["joystick", "depth", *["recorder"] * bool(settings.record), *["viewer"] * settings.view]
         safety = load_safety(settings.safety)
-        self.guard = Guard(self._robot, safety, nodes, settings.dry_run)
+        self.guard = Guard(self._robot, safety, nodes, calibration_of(settings) or AS_DESCRIBED, settings.dry_run)
         self._damper = open_damper(self)
         self._commands, self._granted = self.output(topics.COMMAND), self.output(topics.REQUEST)
         self._statuses, self._diagnostics = self.output(topics.STATUS), self.output(topics.DIAGNOSTICS)

@@ -163,7 +163,7 @@ FAULTS = {
     **_ends("joystick", SOFT, 800, E.JOYSTICK_GONE),
     **_ends("depth", BLINDING, 500, E.DEPTH_STALE, E.DEPTH_GONE),
     "depth-silent": Fault(BLINDING, 500, (E.DEPTH_STALE,), _sabotage(lens=lambda _: None)),
-    "depth-repeats": Fault(BLINDING, 500, (E.DEPTH_FROZEN,), _repeat_frame),
+    "depth-repeats": Fault(BLINDING, 600, (E.DEPTH_FROZEN,), _repeat_frame),
     "lens-covered": Fault(BLINDING, 500, (E.DEPTH_EMPTY,), _sabotage(lens=np.zeros_like)),
     "depth-mostly-empty": Fault(BLINDING, 500, (E.DEPTH_EMPTY,), _sabotage(lens=_mostly_empty)),
     "head-silent": Fault(BLINDING, 400, (E.HEAD_DEAD,), _robot(head_silent=True)),
