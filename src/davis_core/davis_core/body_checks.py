@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from davis_core.calibration import Calibration
+from davis_core.calibration import AS_DESCRIBED, Calibration
 from davis_core.errors import DavisError
 from davis_core.events import Event, Findings
 from davis_core.messages import BEAT, Beat
@@ -17,7 +17,7 @@ _HEAT_STEPS = {"warning": Event.MOTOR_WARMING, "soft_stop": Event.MOTOR_WARM, "h
 class BodyChecks:
     """Looks at every beat."""
 
-    def __init__(self, robot: Robot, safety: Safety, calibration: Calibration) -> None:
+    def __init__(self, robot: Robot, safety: Safety, calibration: Calibration = AS_DESCRIBED) -> None:
         """Lay the limits out by joint."""
         self._robot, self._safety, body = robot, safety, safety.body
         if unknown := set(body.knees) - set(robot.joint_names):
