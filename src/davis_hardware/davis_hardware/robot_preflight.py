@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from davis_core.body_checks import BodyChecks
+from davis_core.calibration import AS_DESCRIBED
 from davis_core.events import Event, Findings, Reaction
 from davis_core.link import Reading
 from davis_core.messages import BEAT
@@ -78,7 +79,7 @@ def _rate_row(link: UnitreeLink, station: Station) -> Row:
 
 def _body_rows(robot: Robot, reading: Reading, safety: Safety) -> Iterator[Row]:
     beat = reading.beat(0)
-    findings = BodyChecks(robot, safety).check(beat, None, 0.0)
+    findings = BodyChecks(robot, safety, AS_DESCRIBED).check(beat, None, 0.0)
     hottest = f"{robot.joint_names[beat.winding.argmax()]} at {beat.winding.max():.0f} C"
     yield _worst("motors", findings, _MOTORS, f"{len(robot.slots)} are sound; the hottest is {hottest}")
     if math.isnan(beat.battery):
