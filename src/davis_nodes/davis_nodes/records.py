@@ -22,9 +22,10 @@ class Record(Generic[T]):
 
     def __init__(self, kind: Any) -> None:
         self._kind = kind
-        self._types = {field.name: field.type for field in dataclasses.fields(kind)}
+        self._types: dict[str, Any] = {field.name: field.type for field in dataclasses.fields(kind)}
         self._prefixes: dict[Sizes, bytes] = {}
-        self._prefix, self._sizes, self._length = b"", (0,), -1  # of the last message received
+        self._prefix, self._length = b"", -1  # of the last message received
+        self._sizes: Sizes = ()
 
     def pack(self, record: T) -> Float64MultiArray:
         """Return the message."""
