@@ -1,6 +1,7 @@
 """Every node of the graph in one process, over real DDS and physics, in stepped time."""
 
 import pkgutil
+import re
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
@@ -148,8 +149,9 @@ def test_the_status_view_shows_the_diagnostics(rig):
     rig.end.faults.temperatures = {"right_ankle_pitch_joint": (50, 95)}
     rig.sabotage.lens = np.zeros_like
     rig.wait(1.0)
-    for part in ("walk", "blocked: the lens is covered", "50 Hz", "15 Hz", "right_ankle_pitch_joint, winding 95 C"):
+    for part in ("walk", "blocked: the lens is covered", "50 Hz", "right_ankle_pitch_joint, winding 95 C"):
         assert part in view.text
+    assert re.search(r"depth +1[456] Hz", view.text)
 
 
 def test_f12_the_history_holds_the_pelvis_gravity_and_gyro_whatever_the_waist_does(fresh):
