@@ -1,13 +1,13 @@
 # A value written {a: x, b: y} is x at a million steps and y at b million, with a straight line between.
 format: 1
-million_steps: 260
+million_steps: 250
 annealing: {start: 80, end: 130, pause_above: 0.45, grace: 120}
 schedule:
   difficulty: {30: 0.15, 170: 1}  # 0 is a nominal body and ground, 1 the field's
   penalty_scale: {0: 0.5, 50: 1}
-  entropy: {70: 0.005, 102: 0.0034, 108: 0.001, 150: 0.001, 155: -0.0015}
-  desired_kl: {215: 0.015, 260: 0.004}
-  encoder_rate: {100: 1.0e-3, 200: 3.0e-4, 255: 5.0e-5}
+  entropy: {70: 0.005, 102: 0.0034, 108: 0.001, 150: 0.001, 155: -0.0015, 165: -0.0015, 170: -0.003}
+  desired_kl: {220: 0.015, 250: 0.004}
+  encoder_rate: {100: 1.0e-3, 190: 3.0e-4, 247: 5.0e-5}
   banked_starts: 0
   close_starts: {60: 0.4, 120: 0.25, 150: 0.25, 155: 0.35}
   free_kick_starts: {60: 0.2, 120: 0.45}

@@ -1,5 +1,6 @@
 """What a policy is told about its body, and what its answer means."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +58,7 @@ class History:
         self.rows = rows
         joints = (rows.shape[1] - 6 - COMMAND_SIZE) // 3
         edges = np.cumsum([0, 3, 3, joints, joints, joints, COMMAND_SIZE])
-        self.samples = Sample(*(rows[:, start:end] for start, end in zip(edges[:-1], edges[1:], strict=True)))
+        self.samples = Sample(*(rows[:, start:end] for start, end in pairwise(edges)))
 
     @classmethod
     def starting_from(cls, sample: Sample) -> "History":

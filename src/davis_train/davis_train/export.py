@@ -1,8 +1,5 @@
 """Writes a run as a model: ONNX graphs that describe themselves, and the weights to resume from."""
 
-import base64
-import hashlib
-import io
 import shutil
 import tempfile
 from collections.abc import Callable, Sequence
@@ -11,7 +8,6 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
-import msgspec
 import numpy as np
 import onnx
 
@@ -20,6 +16,7 @@ from davis_core.arrays import Array
 from davis_core.depth import DEPTH_RATE, DepthGeometry
 from davis_core.errors import DavisError
 from davis_core.model import Percept, load_model
+from davis_core.model_writer import write_model
 from davis_core.observation import HISTORY_STEPS, POLICY_RATE
 from davis_train import checkpoint, onnx_graph
 from davis_train.encoder import encode
@@ -48,13 +45,14 @@ def export(run: Path, folder: Path) -> None:
         observation = policy.observe(history[0], Percept(*(part[0] for part in percept)) if objects else policy.blank())
         return policy.act(networks, normalisers.actor.normalise(observation[None]))[:1]
 
-    random, geometry, graphs = np.random.default_rng(0), DepthGeometry(), {}
+    random, geometry, encoder_graph = np.random.default_rng(0), DepthGeometry(), None
     history = normalisers.actor.mean[: np.prod(policy.history_shape)].reshape(1, *policy.history_shape)
     inputs = {"history": history + random.uniform(-0.1, 0.1, history.shape).astype(np.float32)}
+    depth = {}
     if objects:
         floor = 1 / (0.7 - geometry.rays()[None, ..., 2]) + random.normal(0, 0.02, (geometry.height, geometry.width))
         depth = {"depth": geometry.normalise(np, floor).astype(np.float32)}
-        graphs[model_spec.ENCODER_FILE], percept = _graph(see, depth, Percept._fields, {})
+        encoder_graph, percept = _graph(see, depth, Percept._fields)
         inputs |= percept
     spec = model_spec.ModelSpec(
         format=model_spec.FORMAT,
@@ -71,30 +69,25 @@ def export(run: Path, folder: Path) -> None:
         objects=objects,
         depth=geometry if objects else None,
         depth_rate=DEPTH_RATE if objects else None,
-        encoder_sha256=hashlib.sha256(graphs[model_spec.ENCODER_FILE]).hexdigest() if objects else None,
+        encoder_sha256=None,
         training=saved.about.stages,
     )
-    description = {model_spec.SPEC_KEY: msgspec.json.encode(spec).decode()}
-    graphs[model_spec.ACTOR_FILE], _ = _graph(act, inputs, ["action"], description)
+    actor_graph, action = _graph(act, inputs, ["action"])
 
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as temporary:
         draft = Path(temporary)
         shutil.copy(run / checkpoint.WEIGHTS_FILE, draft)
-        for file, graph in graphs.items():
-            (draft / file).write_bytes(graph)
+        write_model(draft, spec, actor_graph, encoder_graph, depth | inputs | action)
         load_model(draft, robot)
         for path in sorted(draft.iterdir()):
             path.replace(folder / path.name)
 
 
 def _graph(
-    function: Callable[..., Sequence[Array]], inputs: dict[str, Any], outputs: Sequence[str], metadata: dict[str, str]
-) -> tuple[bytes, dict[str, Any]]:
-    """Return a graph that holds an input with the trainer's own answer to it, and that answer."""
+    function: Callable[..., Sequence[Array]], inputs: dict[str, Any], outputs: Sequence[str]
+) -> tuple[onnx.ModelProto, dict[str, Any]]:
+    """Return a function's graph, and the trainer's own answer to the inputs."""
     with jax.default_matmul_precision("highest"):
         answer = dict(zip(outputs, map(np.asarray, jax.jit(function)(*inputs.values())), strict=True))
-    probe, graph = io.BytesIO(), onnx_graph.convert(function, inputs, outputs)
-    np.savez(probe, **inputs, **answer)  # type: ignore[arg-type]
-    onnx.helper.set_model_props(graph, metadata | {model_spec.PROBE_KEY: base64.b64encode(probe.getvalue()).decode()})
-    return graph.SerializeToString(), answer
+    return onnx_graph.convert(function, inputs, outputs), answer

@@ -102,7 +102,7 @@ class Shoot(Skill):
             "fouled": Metric(kick.fouled, always),
             "ball_speed": Metric(speed, speed > 0),
         }
-        over = (kick.since > _AFTER_KICK) & kick.crossed | (kick.since > self.pitch.rules.stay_upright)
+        over = (kick.since > _AFTER_KICK) & before.crossed | (kick.since > self.pitch.rules.stay_upright)
         return Verdict(world._replace(task=Shot(kind, kick, speed)), terms, np.False_, over, results)
 
     def _accuracy(self, world: World) -> Array:
