@@ -101,7 +101,9 @@ class Guard:
         if request not in (Request.STOP, Request.HALT) and self._waking.awake_for(now) < BACKLOG:
             return "the watchdog has only just woken: ask again"
         self.tick(now)
-        return self.machine.request(request, now)
+        refusal = self.machine.request(request, now)
+        self.tick(now)  # a new state has checks of its own
+        return refusal
 
     def end(self, at_once: bool = False) -> None:
         """Stop softly, and go to damping once the operator confirms that the robot is supported, or `at_once`."""
