@@ -28,6 +28,7 @@ _NO_POINTS = np.zeros((0, 2))
 _BEATS_PER_POINT = 5  # of a recorded path
 _CONTACTS = ("touch", "foot_touch", "self_contact", "post_touch")
 _AT_REST = 0.05  # m/s
+_AT_GOAL = 0.4  # m from the line within which a ball that turns back has hit the goal's frame
 _GOALWARD = 0.5  # m/s towards the goal's centre that make a touch count for r_contact
 
 
@@ -129,6 +130,7 @@ class ShotReferee(Referee):
         """Call for the skill."""
         super().__init__(placement, world)
         self.wants_skill, self._kick = True, rules.no_kick(np)
+        self._rebounded = False
         self._metrics["r_contact"] = 0.0
 
     def _judge(self, truth: Truth) -> str | None:
@@ -146,10 +148,12 @@ class ShotReferee(Referee):
             metrics["e_ang_deg"] = math.degrees(abs(wrap(heading(np, truth.quaternion) - bearing(np, -truth.position))))
         if truth.foot_touch and -truth.ball_velocity[:2] @ truth.ball[:2] > _GOALWARD * math.hypot(*truth.ball[:2]):
             metrics["r_contact"] = 1.0
+        self._rebounded |= truth.ball[0] > -_AT_GOAL and truth.ball_velocity[0] < 0
         decided = kick.crossed or kick.fouled or speed < _AT_REST or not in_time
         if not decided or kick.since < limits.stay_upright:
             return None
-        return SUCCESS if kick.scored else "second touch" if kick.fouled else "wide" if kick.crossed else "short"
+        miss = "wide" if kick.crossed else "off the frame" if self._rebounded else "short"
+        return SUCCESS if kick.scored else "second touch" if kick.fouled else miss
 
     def _cause(self, failure: str) -> str:
         return f"{failure} ({self._ended[1]})" if self._ended else failure

@@ -96,6 +96,14 @@ def test_a_shot_gets_its_verdict(move, outcome):
     assert play("penalty", 0, move).outcome == outcome
 
 
+def test_a_ball_that_comes_back_off_a_post_is_not_called_short():
+    def move(puppet, referee):
+        shooter()(puppet, referee)
+        puppet.velocity = -abs(puppet.velocity) if puppet.ball[0] > -0.2 else puppet.velocity
+
+    assert play("penalty", 0, move).outcome == "off the frame"
+
+
 def test_a_shot_is_measured_at_its_first_touch():
     trial = play("penalty", 3, shooter())
     assert trial.metrics["time_to_kick_s"] == pytest.approx(1.02)

@@ -78,7 +78,6 @@ class GazeboProcess:
                 stderr=log,
                 env=environment,
                 pass_fds=[theirs.fileno()],
-                start_new_session=True,  # Ctrl-C is for our process to handle
             )
 
     def tell(self, request: Request, values: Iterable[float]) -> None:

@@ -109,6 +109,7 @@ class Lockstep:
 
 def main(world: str, descriptor: str, root: str, *joints: str) -> None:
     """Run the world until the engine hangs up."""
+    os.setpgrp()  # Ctrl-C is for the engine's process to handle; a new session would also escape its niceness
     lockstep = Lockstep(Connection(int(descriptor)), root, joints)
     from gz.sim import TestFixture
 
