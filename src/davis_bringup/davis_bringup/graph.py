@@ -24,17 +24,18 @@ class Process(NamedTuple):
 
     nodes: tuple[str, ...]  # as module:class
     niceness: int = CONTROL
+    priority: int = 0  # under SCHED_FIFO once started, where that is allowed; whatever can stop the robot comes first
 
 
 # The bridge and the watchdog damp the robot for each other, so they never share a process.
 # The depth and joystick nodes stand alone so that losing one is only a soft stop.
 PROCESSES = {
     "simulator": Process(("davis_eval.referee_node:Referee",)),
-    "bridge": Process(("davis_nodes.bridge:Bridge",)),
-    "policy": Process(("davis_nodes.proprioception:Proprioceiver", "davis_nodes.policy:Policy")),
-    "watchdog": Process(("davis_nodes.watchdog:Watchdog",)),
+    "bridge": Process(("davis_nodes.bridge:Bridge",), priority=2),
+    "policy": Process(("davis_nodes.proprioception:Proprioceiver", "davis_nodes.policy:Policy"), priority=1),
+    "watchdog": Process(("davis_nodes.watchdog:Watchdog",), priority=2),
     "depth": Process(("davis_nodes.depth:Depth",)),
-    "joystick": Process(("davis_nodes.joystick:Joystick",)),
+    "joystick": Process(("davis_nodes.joystick:Joystick",), priority=2),
     "keyboard": Process(("davis_nodes.keyboard:Keyboard",)),
     "operator": Process(("davis_bringup.operator_node:Operator",)),
     "recorder": Process(("davis_eval.recorder_node:Recorder",), BACKGROUND),

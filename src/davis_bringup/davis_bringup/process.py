@@ -15,6 +15,7 @@ import signal
 import sys
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from davis_core.errors import DavisError
@@ -76,6 +77,13 @@ def prioritise(niceness: int) -> None:
         os.nice(niceness)
 
 
+def run_in_real_time(pid: int, priority: int) -> None:
+    """Let every thread of a process pre-empt ordinary ones, which would otherwise finish their 3 ms slice first."""
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        with contextlib.suppress(PermissionError, ProcessLookupError):
+            os.sched_setscheduler(int(thread.name), os.SCHED_FIFO, os.sched_param(priority))
+
+
 def serve(name: str, settings_json: str, signals: Signals) -> int:
     """Run one process' nodes until the run ends."""
     import msgspec
@@ -94,6 +102,8 @@ def serve(name: str, settings_json: str, signals: Signals) -> int:
                 host.add(kind)
             ending, started = Ending(host.nodes[0]), True
             signals.deliver_to(host)
+            if process.priority:
+                run_in_real_time(os.getpid(), process.priority)
             gc.freeze()  # a full collection of everything imported would take longer than a beat
             try:
                 code = host.spin()
