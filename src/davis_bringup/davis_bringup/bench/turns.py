@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 import msgspec
 import numpy as np
@@ -20,7 +21,7 @@ from davis_bringup import graph
 from davis_bringup.arguments import read_arguments
 from davis_bringup.bench import body, figures, tags
 from davis_bringup.bench.rig import Rig
-from davis_bringup.process import ECHO
+from davis_bringup.process import ECHO, run_in_real_time
 from davis_bringup.supervisor import GRACE, POLL, Supervisor
 from davis_core.calibration import AS_DESCRIBED
 from davis_core.config import MODELS
@@ -34,7 +35,7 @@ from davis_nodes.settings import Settings
 
 PATIENCE = 60.0  # s that a stack has to start in
 WARM_UP = 1.5  # s
-ROBOT_NICENESS = -15  # a real robot never waits for its computer's cores
+ROBOT_NICENESS, ROBOT_PRIORITY = -15, 3  # a real robot never waits for its computer's cores
 
 Stack = Callable[[Rig, int], contextlib.AbstractContextManager[Mapping[str, int]]]
 """Starts a stack on a Unitree domain, and gives its processes' ids by name once it runs the skill."""
@@ -67,6 +68,7 @@ def _turn(stack: Stack, domain: int, spec: ModelSpec, seconds: float) -> figures
         rig = host.add(partial(Rig, body=control))
         with stack(rig, domain) as ids:
             processes = {name: psutil.Process(pid) for name, pid in ids.items()}
+            run_in_real_time(cast(int, robot.pid), ROBOT_PRIORITY)
             _run(rig, WARM_UP)
             start, before = time.monotonic(), _cpu_seconds(processes)
             _run(rig, seconds)
@@ -111,6 +113,7 @@ def _baseline(folder: Path, style: str, rig: Rig, domain: int) -> Iterator[dict[
         try:
             _prioritise(script.pid, graph.CONTROL)
             _wait(rig, lambda: bool(rig.count_subscribers(topics.CAMERA_IMAGE.name)), [script])
+            run_in_real_time(script.pid, graph.PROCESSES["bridge"].priority)
             yield {"script": script.pid}
         finally:
             script.terminate()
