@@ -22,6 +22,7 @@ SILENCE = {  # the event for each node whose heartbeat stops
     "viewer": Event.VIEWER_GONE,
 }
 ROUNDING = 1e-4  # rad by which a clamped target may miss a joint's range
+RECOVERY = 1.1  # times the least rate, from which a loop is no longer late
 BACKLOG = 0.05  # s that it takes to read the queues after a freeze
 
 
@@ -137,11 +138,16 @@ class Guard:
             findings[Event.POLICY_GONE] = ""
         elif self._astray * BEAT > timeouts.node:
             findings[Event.POLICY_GONE] = "it does not follow the state"
-        elif (rate := self.answers.rate(now)) < self._safety.control.least_rate:
+        elif (rate := self.answers.rate(now)) < self._least_rate():
             findings[Event.LOOP_LATE] = f"{rate:.0f} Hz"
         if self.machine.state is State.STAND:
             findings |= self._standing()
         self.machine.update(findings | self._ending)
+
+    def _least_rate(self) -> float:
+        """A late loop must recover with a margin, or its next slow beat would stop the robot again."""
+        least = self._safety.control.least_rate
+        return min(RECOVERY * least, (least + 1 / BEAT) / 2) if Event.LOOP_LATE in self.machine.findings else least
 
     def _standing(self) -> Findings:
         if not (self._target and self._target.state is State.STAND and self._target.finished):

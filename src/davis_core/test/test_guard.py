@@ -179,6 +179,9 @@ def test_f16_one_overrun_passes_but_lasting_overruns_stop_softly():
         bench.run(BEAT)
         assert overruns > 10 or not bench.machine.stops
     assert (bench.machine.state, list(bench.machine.stops)) == (State.WALK, [Event.LOOP_LATE])
+    while bench.ask(Request.CLEAR):
+        bench.run(BEAT)
+    assert bench.guard.answers.rate(bench.now) >= 44
 
 
 def test_the_watchdog_damps_for_a_silent_bridge_but_blames_a_silent_robot_on_the_robot():
