@@ -28,6 +28,7 @@ from davis_nodes.settings import Settings
 
 pytestmark = pytest.mark.slow
 MARKUP = "<img src=x onerror=alert(1)>"
+PATIENCE = 300  # s; WebGL is drawn in software
 FLAGS = (
     "--headless --window-size=1280,800 --enable-unsafe-swiftshader --disable-quic --no-first-run --disable-sync "
     "--disable-background-networking --disable-component-update"
@@ -124,7 +125,7 @@ def test_the_live_view_shows_the_run_and_outlives_its_visitors(browser, tmp_path
                 host.step(0.1)
                 return words in browser.find_element(By.TAG_NAME, "body").text
 
-            WebDriverWait(browser, 90, 0.1).until(says)
+            WebDriverWait(browser, PATIENCE, 0.1).until(says)
 
         with socket.create_connection((address.hostname, address.port)):  # a visitor who never reads or speaks
             browser.get(viewer.view.url)
@@ -133,7 +134,7 @@ def test_the_live_view_shows_the_run_and_outlives_its_visitors(browser, tmp_path
             values[topics.STATUS] = Status(State.WALK, "shoot")
             browser.get(viewer.view.url)
             page_says("all checks pass")
-            WebDriverWait(browser, 90).until(
+            WebDriverWait(browser, PATIENCE).until(
                 lambda _: 3 * 168 in browser.execute_script("return [...document.images].map(i => i.naturalWidth)")
             )
             browser.save_screenshot(tmp_path / "view.png")
