@@ -76,10 +76,10 @@ def test_a_mistake_is_named_before_any_trial(words, cause, capsys):
 @pytest.mark.slow
 def test_a_sweep_finds_where_the_skill_breaks(tmp_path):
     saved, picture = tmp_path / "sweep.json", tmp_path / "sweep.png"
-    davis("sweep", "penalty", "--factor", "friction", "--trials", "2", "--workers", "1", "--json", saved)
+    davis("sweep", "penalty", "--factor", "camera-latency", "--trials", "2", "--workers", "1", "--json", saved)
     (curve,) = json.loads(saved.read_text())["curves"]
     assert len(curve["points"]) == 6
-    assert "ground friction: holds from" in davis("sweep", "--load", saved, "--plot", picture)
+    assert "camera latency (ms): holds from" in davis("sweep", "--load", saved, "--plot", picture)
     assert Image.open(picture).width > 300
 
 

@@ -10,7 +10,7 @@ from davis_core.pitch import load_pitch
 SEEN = 0.5  # visibility above which an estimate is believed
 REACH = 0.6  # m, level, from the camera; a nearer ball can be kicked
 GONE = 1.2  # m; a ball that was in reach and is now further has been kicked
-AGREEING_FRAMES = 3  # in a row, so that a wrong estimate or two end nothing
+AGREEING_FRAMES = 3  # in a row, so that a wrong estimate or two neither end nor prolong a skill
 FOLLOW_THROUGH = 0.4  # s left to the skill, after the ball has gone, to put its foot down
 VANISHED = 1.5  # s; a ball last seen in reach and unseen for this long has been kicked out of view
 SEARCH = 6.0  # s for which a skill may look for its ball
@@ -35,6 +35,7 @@ class Progress:
         self._ball, self._steered = objects.index("ball") if "ball" in objects else None, steered
         self._deadline = math.inf if steered else now + load_pitch().rules.time_limit
         self._last_seen = now
+        self._sightings = 0  # frames in a row
         self._reached = False  # the ball has been in reach, and has not been seen to leave
         self._streak = 0  # frames in a row that say otherwise
         self._kick_over = math.inf
@@ -42,8 +43,11 @@ class Progress:
     def see(self, percept: Percept, now: float) -> None:
         """Take in the estimates of one depth frame."""
         if self._ball is None or not percept.visibility[self._ball] > SEEN:
+            self._sightings = 0
             return
-        self._last_seen = now
+        self._sightings += 1
+        if self._sightings >= AGREEING_FRAMES:
+            self._last_seen = now
         if self._steered:
             return
         distance = math.hypot(*percept.centres[self._ball, :2])

@@ -46,5 +46,10 @@ def test_a_ball_that_stays_unseen_is_lost(steered):
     assert watch([(FAR, 1), (UNSEEN, 9)], steered=steered) == (Ending.BALL_LOST, pytest.approx(1 + SEARCH, abs=0.1))
 
 
+def test_a_false_sighting_does_not_prolong_the_search():
+    script = [(FAR, 1), (UNSEEN, 4), (FAR, 2 / DEPTH_RATE), (UNSEEN, 9)]
+    assert watch(script) == (Ending.BALL_LOST, pytest.approx(1 + SEARCH, abs=0.1))
+
+
 def test_a_model_without_a_ball_can_only_time_out():
     assert watch([(UNSEEN, 30)], objects=())[0] is Ending.TIMED_OUT

@@ -47,7 +47,7 @@ class Pilot:
     def _hand_over(self, referee: Referee, now: float) -> None:
         if self._progress is None:
             spec = self._skill.spec
-            if referee.wants_skill:
+            if referee.wants_skill and (self.percept or spec.depth is None):
                 self._progress = Progress(spec.objects, now, steered=spec.command == "ball")
         elif (ending := self._progress.ending(now)) or not referee.wants_skill:
             referee.skill_ended(ending.value if ending else "stopped")

@@ -25,7 +25,7 @@ from davis_sim.engine import open_engine
 from davis_sim.world import World
 
 MAX_TRIALS = 100_000
-_CAMERA_LEAD = 0.25  # s of depth before the skill starts; more than any camera's latency
+_CAMERA_LEAD = 0.25  # s of depth before the skill starts
 
 Spectator = Callable[[World, Pilot, np.ndarray | None], None]
 """Called after every tick, with the depth frame that reached the policy in it, if one did."""
