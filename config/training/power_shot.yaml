@@ -2,6 +2,7 @@ format: 1
 starts_from: shoot
 first_noise: 0.45
 million_steps: 30
+prior: {kick_share: {0: 0, 5: 0.6}}
 schedule:
   difficulty: 1
   penalty_scale: 0.7

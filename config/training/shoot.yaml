@@ -2,6 +2,7 @@
 format: 1
 million_steps: 250
 annealing: {start: 80, end: 130, pause_above: 0.45, grace: 120}
+prior: {kick_share: {40: 0, 50: 0.25}}  # kicks join the motion prior once the robot reaches the ball
 schedule:
   difficulty: {30: 0.15, 170: 1}  # 0 is a nominal body and ground, 1 the field's
   penalty_scale: {0: 0.5, 50: 1}

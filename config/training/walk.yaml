@@ -12,10 +12,14 @@ schedule:
 rewards:
   velocity: 2
   progress: 1
-  heading: 1.5
+  heading: 1
+  turning: 2
   stand: 1.2
-  stride: {23: 2, 24: 7}
+  stride: 7
+  short_step: -15
   fidget: -1
   slouch: -2
+  stagger: -3
+  strain: -2.0e-4
   head_still: -1
   fall: -300  # once

@@ -15,6 +15,7 @@
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-onnx-pip</exec_depend>
   <exec_depend>python3-optax-pip</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tensorboardX-pip</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
 

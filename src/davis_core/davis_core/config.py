@@ -1,6 +1,7 @@
 """Reads the YAML files under config/ into typed, frozen sections."""
 
 import math
+import os
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -10,7 +11,7 @@ import yaml
 from davis_core.errors import DavisError
 
 _SHARE = Path(__file__).parent / "share"
-CONFIG = (_SHARE / "config").resolve()
+CONFIG = Path(os.environ.get("DAVIS_CONFIG") or _SHARE / "config").resolve()  # a user's own copy of the whole folder
 MODELS = (_SHARE / "models").resolve()
 MAX_BYTES = 1 << 20
 MAX_NESTING = 32

@@ -13,6 +13,7 @@ import numpy as np
 from davis_core.config import Section
 from davis_core.errors import DavisError
 from davis_core.model_spec import Stage
+from davis_train.ablations import Ablation
 from davis_train.world import Bank
 
 WEIGHTS_FILE, OPTIMISER_FILE = "weights.npz", "optimiser.npz"
@@ -27,6 +28,7 @@ class About(Section, frozen=True):
     stages: tuple[Stage, ...]  # the last one is this run
     beta: float
     input_names: dict[str, tuple[str, ...]]  # of the rows of each network's first layer
+    ablations: tuple[Ablation, ...] = ()
 
 
 class Checkpoint(NamedTuple):

@@ -1,5 +1,6 @@
 """Starts and steps one world of a skill, and says what the actor and the critic are told about it."""
 
+from functools import partial
 from typing import NamedTuple
 
 import jax
@@ -12,6 +13,7 @@ from davis_core.rules import fallen
 from davis_sim.conditions import Draw, Push, Uniform, draw, draw_push, load_conditions
 from davis_sim.scenery import draw_scenery
 from davis_train import gait, landmarks
+from davis_train.bank import lay
 from davis_train.chance import dice
 from davis_train.features import AXIAL, EVEN, LEVEL, POLAR, Feature, join, joint_mirror, scalars, sides
 from davis_train.physics import STEP, Motion, Physics
@@ -55,10 +57,10 @@ class Environment:
         ball = jnp.array([errors.ball_radius, 1, 0, 0, 0])
         qpos = jnp.concatenate([start.robot, jnp.array(pelvis), joints, start.ball, ball])
         qvel = jnp.zeros(self.physics.source.nv).at[:2].set(_START_SPEED * (2 * uniform((2,)) - 1))
-        row, banked = (uniform(()) * len(bank.qpos)).astype(int), uniform(()) < knobs["banked_starts"]
-        qpos, qvel, target = (
-            jnp.where(banked, jnp.asarray(rows)[row], own) for rows, own in zip(bank, (qpos, qvel, joints), strict=True)
-        )
+        moment, banked = lay(bank, uniform(()), start), uniform(()) < knobs["banked_starts"]
+        if self.skill.objects:  # a skill that plays the ball places it itself
+            moment = Bank(moment.qpos.at[-7:].set(qpos[-7:]), moment.qvel.at[-6:].set(0), moment.target)
+        qpos, qvel, target = jax.tree.map(partial(jnp.where, banked), moment, Bank(qpos, qvel, joints))
         scenery, away = draw_scenery(jnp, self.pitch, uniform), _OUT_OF_SIGHT * (uniform(()) < _BARE_SHARE)
         push, feet = self._push(uniform, difficulty), jnp.zeros(2)
         world = World(

@@ -32,18 +32,19 @@ def export(run: Path, folder: Path) -> None:
     skill = load_skill(name)
     if skill.objects and saved.about.beta < 1:
         raise DavisError(f"{run} still leans on the simulator's truth (beta {saved.about.beta:.2f}); train it further")
-    program = Program(skill, load_recipe(name))
+    program = Program(skill, load_recipe(name).changed(ablations=saved.about.ablations))
     policy, robot, objects = program.policy, skill.robot, skill.objects
-    networks, normalisers, encoder = saved.restore(program.new_weights(0), policy.input_names)
+    networks, normalisers, encoder = saved.restore(program.new_learner(0)[0], policy.input_names)
 
     def see(depth: Array) -> Sequence[Array]:
         assert encoder is not None
         latent, centres, logits = encode(encoder, objects, depth, jnp.float32)
         return latent, centres, jax.nn.sigmoid(logits)
 
-    def act(history: Array, *percept: Array) -> Sequence[Array]:
-        observation = policy.observe(history[0], Percept(*(part[0] for part in percept)) if objects else policy.blank())
-        return policy.act(networks, normalisers.actor.normalise(observation[None]))[:1]
+    def act(history: Array, *seen: Array) -> Sequence[Array]:
+        percept = Percept(*(part[0] for part in seen)) if objects else policy.blank()
+        action, _ = policy.act(networks, normalisers.actor.normalise(policy.observe(history[0], percept)[None]))
+        return [policy.steer(action[0], history[0], percept)[None]]
 
     random, geometry, encoder_graph = np.random.default_rng(0), DepthGeometry(), None
     history = normalisers.actor.mean[: np.prod(policy.history_shape)].reshape(1, *policy.history_shape)

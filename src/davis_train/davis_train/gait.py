@@ -12,6 +12,7 @@ from davis_train.world import Terms, World
 GROUNDED = 0.004  # m; a lower sole is on the ground
 _SWING_HEIGHT = 0.07  # m
 _STRIDE_TIME, _LONGEST_SWING = 0.35, 0.5  # s on one foot that earn the most, and that earn anything
+_SHORTEST_SWING = 0.25  # s; quicker steps are a shuffle
 _NARROWEST_STANCE = 0.15  # m
 _LIMB_MARGIN = 0.02  # m
 _LIMIT_MARGIN = 0.03  # rad
@@ -24,6 +25,7 @@ def terms(robot: Robot, height: float, before: World, after: World, guide: Guide
     """Return the terms of the step from `before` to `after`, for a robot that stands `height` tall at the pelvis."""
     velocity, joints, soles = after.velocity[:2], after.joints[robot.body], after.pose.sole_height
     grounded = soles < GROUNDED
+    landing = grounded & (before.air_time > 0)
     foot_velocity = (after.pose.feet - before.pose.feet) / STEP
     foot_speed = jnp.linalg.norm(foot_velocity[:, :2], axis=1)
     one_foot = (grounded.sum() == 1) & (after.air_time.max() < _LONGEST_SWING)
@@ -37,7 +39,8 @@ def terms(robot: Robot, height: float, before: World, after: World, guide: Guide
         "stand": grounded.all() * jnp.exp(-(after.gyro[2] ** 2)),
         "clearance": (jnp.abs(soles - _SWING_HEIGHT) * jnp.tanh(2 * foot_speed) * ~grounded).sum(),
         "slip": (foot_speed * grounded).sum(),
-        "impact": _square(foot_velocity[:, 2] * (grounded & (before.air_time > 0))),
+        "impact": _square(foot_velocity[:, 2] * landing),
+        "short_step": (jnp.maximum(_SHORTEST_SWING - before.air_time, 0) * landing).sum(),
         "flight": ~grounded.any(),
         "tilt": _square(after.gravity[:2]),
         "height": (after.position[2] - height + _CROUCH) ** 2,

@@ -15,7 +15,7 @@ from davis_train.world import Terms, World
 
 _BALL_POINTS = 0.05 * np.concatenate([np.eye(3), -np.eye(3)])  # m; part of a ball at the image's edge still shows it
 _POINTS_PER_POST = 4
-_GAZE_DROP = 0.2  # rad; with the ball this far below the line of sight, there is room above it for the goal
+GAZE_DROP = 0.2  # rad; with the ball this far below the line of sight, there is room above it for the goal
 
 
 class Labels(NamedTuple):
@@ -47,7 +47,7 @@ def sees(pitch: Pitch, name: str, world: World) -> Array:
 def watching(pitch: Pitch, world: World) -> Terms:
     """Return the reward terms for keeping an eye on the ball."""
     ahead, left, up = in_camera(world, world.ball)
-    miss = jnp.arctan2(left, jnp.hypot(ahead, up)) ** 2 + (jnp.arctan2(up, ahead) + _GAZE_DROP) ** 2
+    miss = jnp.arctan2(left, jnp.hypot(ahead, up)) ** 2 + (jnp.arctan2(up, ahead) + GAZE_DROP) ** 2
     return {"gaze": jnp.exp(-miss / 0.3), "ball_seen": sees(pitch, "ball", world)}
 
 

@@ -31,13 +31,17 @@ class Optimiser(NamedTuple):
     networks: Any
     encoder: Any
     rate: Array  # PPO's, which adapts
+    discriminator: Any  # the motion prior's, if there is one
 
     @classmethod
-    def new(cls, weights: Weights) -> "Optimiser":
+    def new(cls, weights: Weights, discriminator: Any) -> "Optimiser":
         """Start without momentum."""
-        shapes = jax.eval_shape(lambda: (_ADAM.init(weights.networks), _ADAM.init(weights.encoder)))
-        networks, encoder = jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), shapes)
-        return cls(networks, encoder, np.float32(_FIRST_RATE))
+        return cls(new_adam(weights.networks), new_adam(weights.encoder), np.float32(_FIRST_RATE), discriminator)
+
+
+def new_adam(parameters: Any) -> Any:
+    """Return the optimiser's first state."""
+    return jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), jax.eval_shape(_ADAM.init, parameters))
 
 
 def descend(parameters: T, gradients: T, state: Any, rate: Array) -> tuple[T, Any]:

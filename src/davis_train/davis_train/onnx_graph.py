@@ -18,6 +18,8 @@ _DIRECT = {
     "max": "Max",
     "min": "Min",
     "gt": "Greater",
+    "neg": "Neg",
+    "atan": "Atan",
     "tanh": "Tanh",
     "sqrt": "Sqrt",
     "logistic": "Sigmoid",
@@ -64,7 +66,11 @@ class _Graph:
 
         for equation in traced.jaxpr.eqns:
             operands, options = [name(atom) for atom in equation.invars], equation.params
-            if options.get("name") == "elu":
+            if equation.primitive.name == "unstack":
+                axis = options["axis"]
+                rows = (self._indices(row) for row in range(len(equation.outvars)))
+                results = [self._node("Gather", operands[0], row, axis=axis) for row in rows]
+            elif options.get("name") == "elu":
                 results = [self._node("Elu", operands[0])]
             elif "jaxpr" in options:
                 results = self.inline(options["jaxpr"], operands)
@@ -93,7 +99,7 @@ class _Graph:
                 return self._node(
                     "Concat", *(self._node("Unsqueeze", part, axis) for part in operands), axis=options["axis"]
                 )
-            case "slice" if not options["strides"]:
+            case "slice" if set(options["strides"] or ()) <= {1}:
                 return self._node(
                     "Slice", first, *map(self._indices, (options["start_indices"], options["limit_indices"]))
                 )

@@ -70,10 +70,11 @@ class Physics:
         self._model, self._data = mjx.put_model(model, impl="jax"), mjx.make_data(model, impl="jax")
         self._ball, self._camera = model.geom("ball").id, model.site("camera").id
         self._feet = np.array([model.geom(f"{side}_foot").id for side in mjcf.SIDES])
-        self._soles = np.array([[model.geom(name).id for name in foot] for foot in _SOLES])
+        self.soles = np.array([[model.geom(name).id for name in foot] for foot in _SOLES])
         self._is_limb = np.isin(model.geom_bodyid, [model.body(link.name).id for link in robot.links])
         capsule = model.geom_type == mujoco.mjtGeom.mjGEOM_CAPSULE
-        self._seen = np.setdiff1d(np.flatnonzero(capsule & (model.geom_group == mjcf.SEEN_GROUP)), self._soles)
+        self._seen = np.setdiff1d(np.flatnonzero(capsule & (model.geom_group == mjcf.SEEN_GROUP)), self.soles)
+        self.hands = np.searchsorted(self._seen, [model.geom(f"{side}_hand").id for side in mjcf.SIDES])  # in `centres`
         self.radii, self.half_lengths = model.geom_size[self._seen, :2].T
 
     def advance(self, motion: Motion, draw: Draw, bumps: Array, before: Array, target: Array) -> tuple[Motion, Effort]:
@@ -103,8 +104,8 @@ class Physics:
         """Run the forward kinematics."""
         data = mjx.kinematics(self._model, self._data.replace(qpos=qpos))
         camera = dynamics.camera_pose(jnp, draw, data.site_xpos[self._camera], data.site_xmat[self._camera])
-        radius, half_length = self.source.geom_size[self._soles[0, 0], :2]
-        lowest = data.geom_xpos[self._soles, 2] - half_length * jnp.abs(data.geom_xmat[self._soles, 2, 2])
+        radius, half_length = self.source.geom_size[self.soles[0, 0], :2]
+        lowest = data.geom_xpos[self.soles, 2] - half_length * jnp.abs(data.geom_xmat[self.soles, 2, 2])
         return Pose(
             data.site_xpos[self._camera],
             *camera,
@@ -135,7 +136,7 @@ class Physics:
         """Apply a draw. A slope is gravity leaning over level ground, and a bump is a thicker sole."""
         source = self.source
         fields = dynamics.model_fields(jnp, source, draw)
-        fields["geom_size"] = fields["geom_size"].at[self._soles, 0].add(bumps[:, None])
+        fields["geom_size"] = fields["geom_size"].at[self.soles, 0].add(bumps[:, None])
         geoms = np.stack([source.pair_geom1, source.pair_geom2])
         leader = np.choose(source.geom_priority[geoms].argmax(0), geoms)  # as MuJoCo mixes unlisted pairs
         fields["pair_solref"] = fields.pop("geom_solref")[leader]

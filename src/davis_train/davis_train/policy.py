@@ -1,5 +1,6 @@
 """The actor with its velocity estimator (the paper's HIM), and the privileged critic."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import jax
@@ -9,9 +10,11 @@ import numpy as np
 from davis_core.arrays import Array
 from davis_core.model import Percept
 from davis_core.observation import HISTORY_STEPS
+from davis_train.ablations import Ablation, has_geometry
 from davis_train.encoder import LATENT, LATENT_MIRROR
 from davis_train.environment import Environment
 from davis_train.features import EVEN, LEVEL, POLAR, Feature, Layout, flatten, join, joint_mirror
+from davis_train.landmarks import GAZE_DROP
 from davis_train.layers import Layer, Moments, mlp, new_mlp
 
 GATE_FLOOR = 0.05
@@ -40,7 +43,8 @@ class Normalisers(NamedTuple):
 class Policy:
     """Lays out the networks' inputs for one skill, and runs the networks on normalised inputs."""
 
-    def __init__(self, environment: Environment, critic_layout: Layout) -> None:
+    def __init__(self, environment: Environment, critic_layout: Layout, ablations: Collection[Ablation]) -> None:
+        self._robot, self._ablations = environment.robot, ablations
         self.objects, self._frame_mirror = environment.skill.objects, environment.frame_mirror
         self.history_shape = HISTORY_STEPS, len(self._frame_mirror.order)
         self.action_mirror = joint_mirror(environment.robot)
@@ -82,6 +86,19 @@ class Policy:
         inputs = jnp.concatenate([observation, _VELOCITY_GAIN * jax.lax.stop_gradient(velocity)], axis=-1)
         return mlp(networks.actor, inputs), velocity
 
+    def steer(self, action: Array, history: Array, percept: Percept) -> Array:
+        """Return one world's action, with the head held still or aimed at the ball if an ablation asks for it."""
+        robot = self._robot
+        if "fixed-head" in self._ablations:
+            return jnp.concatenate([action[robot.body], np.zeros(2, np.float32)])
+        if "scripted-head" not in self._ablations or not self.objects:
+            return action
+        ahead, left, up = percept.centres[0]
+        ahead, yaw = jnp.maximum(ahead, 0.1), history[-1, 6 + robot.head.start]
+        pitch = -jnp.arctan(up / ahead) - robot.camera.tilt - GAZE_DROP - robot.default[-1]
+        head = jnp.stack([yaw + jnp.arctan(left / ahead), pitch]) * percept.visibility[0]
+        return jnp.concatenate([action[robot.body], head / robot.action_scale[robot.head]])
+
     def value(self, networks: Networks, privileged: Array) -> Array:
         """Return the critic's estimate."""
         return _VALUE_SCALE * mlp(networks.critic, privileged)[..., 0]
@@ -95,8 +112,10 @@ class Policy:
         features = {f"history{step}": Feature(history[step], self._frame_mirror) for step in range(HISTORY_STEPS)}
         if self.objects:
             features["latent"] = Feature(jnp.tanh(percept.latent), LATENT_MIRROR)
-        for index, name in enumerate(self.objects):
+        for index, name in enumerate(() if "no-heads" in self._ablations else self.objects):
             gate, centre = jnp.clip(percept.visibility[index : index + 1], GATE_FLOOR, 1.0), percept.centres[index]
+            gate = jnp.ones(1) if "no-gate" in self._ablations else gate
+            centre = centre if has_geometry(self._ablations) else jnp.zeros(3)
             gated = jnp.concatenate([gate * centre, gate, gate * jnp.tanh(_NEAR_GAIN * centre[:2])])
             features[f"object_{name}"] = Feature(gated, join(POLAR, EVEN, LEVEL))
         return features

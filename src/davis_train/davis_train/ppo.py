@@ -42,13 +42,22 @@ def advantages(reward: Array, value: Array, done: Array, last_value: Array) -> A
     return jax.lax.scan(earlier, (jnp.zeros_like(last_value), last_value), (reward, value, done), reverse=True)[1]
 
 
+def whiten(advantage: Array) -> Array:
+    """Scale advantages to zero mean and unit spread."""
+    return (advantage - advantage.mean()) / (advantage.std() + 1e-6)
+
+
 def learn(
-    policy: Policy, weights: Weights, optimiser: Optimiser, steps: Experience, last: Array, key: Array, knobs: Knobs
+    policy: Policy,
+    weights: Weights,
+    optimiser: Optimiser,
+    steps: Experience,
+    advantage: Array,
+    key: Array,
+    knobs: Knobs,
 ) -> tuple[Weights, Optimiser, dict[str, Array]]:
-    """Improve the networks on a rollout that ended with the critic's input `last`, then update the normalisers."""
+    """Improve the networks on a rollout, then update the normalisers."""
     networks, normalisers, _ = weights
-    last_value = policy.value(networks, normalisers.critic.normalise(last))
-    advantage = advantages(steps.reward, steps.value, steps.done, last_value)
     batch = Batch(
         observation=normalisers.actor.normalise(steps.observation),
         privileged=normalisers.critic.normalise(steps.privileged),
@@ -56,7 +65,7 @@ def learn(
         action=steps.action,
         mean=steps.mean,
         target=advantage + steps.value,
-        advantage=(advantage - advantage.mean()) / (advantage.std() + 1e-6),
+        advantage=whiten(advantage),
     )
     batch = jax.tree.map(lambda leaf: leaf.reshape(-1, *leaf.shape[2:]), batch)
     old_log_std, desired_kl = policy.log_std(networks), knobs["desired_kl"]
@@ -90,7 +99,7 @@ def _loss(
     )
     both = jax.tree.map(lambda *halves: jnp.concatenate(halves), batch, mirrored)
     (mean, velocity), log_std = policy.act(networks, both.observation), policy.log_std(networks)
-    change = _log_probability(both.action, mean, log_std) - _log_probability(both.action, both.mean, old_log_std)
+    change = log_probability(both.action, mean, log_std) - log_probability(both.action, both.mean, old_log_std)
     ratio = jnp.exp(change.clip(-5, 2))
     surrogate = -jnp.minimum(ratio * both.advantage, ratio.clip(1 - CLIP, 1 + CLIP) * both.advantage).mean()
     direct, reflected = jnp.split(mean, 2)
@@ -106,7 +115,8 @@ def _loss(
     return surrogate + auxiliary - entropy * log_std.sum(), report
 
 
-def _log_probability(action: Array, mean: Array, log_std: Array) -> Array:
+def log_probability(action: Array, mean: Array, log_std: Array) -> Array:
+    """Return the log of a Gaussian's density, up to a constant."""
     return (-0.5 * ((action - mean) * jnp.exp(-log_std)) ** 2 - log_std).sum(-1)
 
 

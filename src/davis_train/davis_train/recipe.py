@@ -1,19 +1,22 @@
 """How a skill is trained: config/training/SKILL.yaml, joined with the gait weights that all skills share."""
 
 from pathlib import Path
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
 import numpy as np
 
-from davis_core.config import CONFIG, NonNegative, Positive, Section, load
+from davis_core.config import CONFIG, NonNegative, Positive, Section, Share, load
 from davis_core.errors import DavisError
+from davis_train.ablations import Ablation, is_supervised
 
 RECIPES = CONFIG / "training"
 MILLION = 1e6
-Curve: TypeAlias = float | dict[NonNegative, float]
+Curve: TypeAlias = float | Annotated[dict[NonNegative, float], msgspec.Meta(min_length=1)]
 """A constant, or values by million steps with straight lines between them."""
-Count = Annotated[int, msgspec.Meta(ge=1)]
+_ONE_OFF = -40.0  # a heavier weight is that of an event, which `penalty_scale` leaves alone
+_OPTIMISER = ("entropy", "desired_kl", "encoder_rate")  # the rest of a schedule is the curriculum
+_FINE_TUNING_NOISE = 0.45
 
 
 class Annealing(Section, frozen=True):
@@ -32,6 +35,15 @@ class Annealing(Section, frozen=True):
         return max(last, share**0.5)
 
 
+class MotionPrior(Section, frozen=True):
+    """How clips are used, when a run is given some."""
+
+    style: Curve = 2.0  # reward per second for moving as they do
+    kick_share: Curve = 0.0  # of the frames shown to the discriminator that come from kicks
+    rate: Curve = 1e-4
+    starts: Share = 0.5  # of episodes that begin in a clip's pose
+
+
 class Recipe(Section, frozen=True):
     """A whole file."""
 
@@ -43,31 +55,71 @@ class Recipe(Section, frozen=True):
     takes_over_from: tuple[str, ...] = ()  # shipped skills, in whose moments of play `banked_starts` begin
     first_noise: Positive = 0.67  # standard deviation of the actions when a run begins
     annealing: Annealing = Annealing()
+    prior: MotionPrior = MotionPrior()
+    ablations: tuple[Ablation, ...] = ()
     worlds: Annotated[int, msgspec.Meta(ge=4, le=1 << 20)] = 8192  # over all devices
-    encoder_batch: Count = 384  # worlds per device
+    encoder_batch: Annotated[int, msgspec.Meta(ge=1)] = 384  # worlds per device
+
+    def __post_init__(self) -> None:
+        """Refuse a curve that is not finite."""
+        super().__post_init__()
+        for name, curve in (self.schedule | self.rewards).items():
+            if not np.isfinite(list(curve.items()) if isinstance(curve, dict) else curve).all():
+                raise ValueError(f"`{name}` must be finite")
 
     def knobs(self, millions: float) -> dict[str, np.float32]:
-        """Return every scheduled value at one moment. `penalty_scale` eases the running costs, not the one-off ones."""
-        values = {name: _at(curve, millions) for name, curve in self.schedule.items()}
+        """Return every scheduled value at one moment."""
+        stage = self.million_steps if "no-curriculum" in self.ablations else millions
+        values = {name: _at(curve, millions if name in _OPTIMISER else stage) for name, curve in self.schedule.items()}
+        if "no-curriculum" in self.ablations and "close_starts" in values:
+            values["close_starts"] = 0
+        values |= {f"prior/{name}": _at(curve, stage) for name, curve in msgspec.structs.asdict(self.prior).items()}
         for name, curve in self.rewards.items():
-            weight = _at(curve, millions)
+            weight = _at(curve, stage)
             values[f"reward/{name}"] = weight * values["penalty_scale"] if _ONE_OFF < weight < 0 else weight
         return {name: np.float32(value) for name, value in values.items()}
 
+    def beta(self, last: float, millions: float, encoder_loss: float) -> float:
+        """Return the encoder's share in what the actor is told."""
+        if "no-annealing" in self.ablations or not is_supervised(self.ablations):
+            return 1.0
+        return self.annealing.beta(last, millions, encoder_loss)
 
-_ONE_OFF = -40.0
+    def changed(self, **fields: Any) -> "Recipe":
+        """Return a copy with other values, checked as a file's are."""
+        try:
+            return msgspec.convert(msgspec.to_builtins(self) | fields, Recipe)
+        except msgspec.ValidationError as error:
+            raise DavisError(str(error)) from error
+
+    def fine_tuning(self, skill: str, millions: float) -> "Recipe":
+        """Return a short run from the trained skill: the curriculum at its end, and the optimiser's last stretch."""
+        end = self.million_steps
+
+        def tail(name: str, curve: Curve) -> Curve:
+            if name in _OPTIMISER:
+                return {share * millions: _at(curve, end * (1 + share) / 2) for share in np.linspace(0, 1, 11).tolist()}
+            return _at(curve, end)
+
+        return self.changed(
+            million_steps=millions,
+            starts_from=skill,
+            first_noise=_FINE_TUNING_NOISE,
+            annealing={},
+            schedule={name: tail(name, curve) for name, curve in self.schedule.items()},
+            rewards={name: _at(curve, end) for name, curve in self.rewards.items()},
+            prior={name: _at(curve, end) for name, curve in msgspec.structs.asdict(self.prior).items()},
+        )
 
 
 def load_recipe(skill: str, path: Path | None = None) -> Recipe:
     """Load a skill's recipe, or a user's own version of it, which must set the same names."""
     shipped = load(RECIPES / f"{skill}.yaml", Recipe)
-    recipe, gait = load(path, Recipe) if path else shipped, load(RECIPES / "gait.yaml", dict[str, float])
+    recipe, gait = load(path, Recipe) if path else shipped, load(RECIPES / "gait.yaml", dict[str, Curve])
     for block in ("schedule", "rewards"):
-        if odd := (getattr(recipe, block).keys() ^ getattr(shipped, block).keys()) - gait.keys():
-            raise DavisError(
-                f"{path}: `{block}` must name what {skill}'s does, but differs in {', '.join(sorted(odd))}"
-            )
-    return msgspec.structs.replace(recipe, rewards=gait | recipe.rewards)
+        if odd := sorted((getattr(recipe, block).keys() ^ getattr(shipped, block).keys()) - gait.keys()):
+            raise DavisError(f"{path}: `{block}` must name what {skill}'s does, but differs in {', '.join(odd)}")
+    return recipe.changed(rewards=gait | recipe.rewards)
 
 
 def _at(curve: Curve, millions: float) -> float:

@@ -8,6 +8,8 @@ import numpy as np
 
 from davis_core.arrays import Array, between
 from davis_core.model import Percept
+from davis_train.ablations import is_supervised
+from davis_train.amp import Prior
 from davis_train.environment import Environment
 from davis_train.features import flatten
 from davis_train.learner import Optimiser, Weights
@@ -44,15 +46,27 @@ class Experience(NamedTuple):
     value: Array
     reward: Array
     done: Array
+    frames_behind: Array  # how many frames newer than the actor's had been exposed
+    style: Array  # the motion prior's view of where the step led, or None
+
+
+class Exposures(NamedTuple):
+    """The last few worlds at the moment of each frame, and the keys of their noise."""
+
+    worlds: World
+    keys: Array
 
 
 class Rollout:
     """Runs the worlds of one device."""
 
-    def __init__(self, environment: Environment, policy: Policy, recipe: Recipe, count: int) -> None:
+    def __init__(
+        self, environment: Environment, policy: Policy, prior: Prior | None, recipe: Recipe, count: int
+    ) -> None:
         self._environment, self._policy, self._rewards, self._count = environment, policy, recipe.rewards, count
-        self._perception = Perception(environment, min(recipe.encoder_batch, count))
+        self._prior, self._supervised = prior, is_supervised(recipe.ablations)
         self.scored = max(count // _SCORED_SHARE, 2)
+        self.perception = Perception(environment, min(recipe.encoder_batch, count - self.scored))
         index = np.arange(count)
         self._exploring = index >= self.scored
         self._groups = {"calm": index < self.scored // 2, "field": (index >= self.scored // 2) & ~self._exploring}
@@ -71,7 +85,7 @@ class Rollout:
 
     def run(
         self, weights: Weights, optimiser: Optimiser, players: Players, fresh: Players, key: Array, knobs: Knobs
-    ) -> tuple[tuple[Weights, Optimiser, Players], Experience, dict[str, Array]]:
+    ) -> tuple[tuple[Weights, Optimiser, Players], Experience, Exposures, dict[str, Array]]:
         """Play HORIZON steps, teaching the encoder on the way. A world that ends starts again as its `fresh` twin.
 
         Each entry of the report is a sum and a count.
@@ -81,11 +95,14 @@ class Rollout:
             encoder, encoder_state, players = carry
             see_key, teach_key, jitter_key, step_key = jax.random.split(key, 4)
             errors: dict[str, Array] = {}
+            keys = jax.random.split(see_key, self._count)
+            exposures = jax.tree.map(lambda leaf: leaf[-self.perception.batch :], Exposures(players.worlds, keys))
             if encoder is not None:
-                percept = self._perception.see(encoder, players.worlds, see_key, knobs["beta"])
+                percept = self.perception.see(encoder, players.worlds, keys, knobs["beta"])
                 queue = jax.tree.map(_push_front, percept, players.percepts)
                 players = players._replace(percepts=queue)
-                taught, errors = self._perception.teach(encoder, encoder_state, players.worlds, teach_key, knobs)
+            if encoder is not None and self._supervised:
+                taught, errors = self.perception.teach(encoder, encoder_state, players.worlds, teach_key, knobs)
                 encoder, encoder_state = taught
             jitter = between(_JITTER, jax.random.uniform(jitter_key, (self._count,)))
             players, (experience, report) = jax.lax.scan(
@@ -95,13 +112,15 @@ class Rollout:
             )
             report = {name: tally.sum(0) for name, tally in report.items()}
             report |= {f"encoder/{name}": jnp.array([error.mean(), 1]) for name, error in errors.items()}
-            return (encoder, encoder_state, players), (experience, report)
+            return (encoder, encoder_state, players), (experience, exposures, report)
 
         start = weights.encoder, optimiser.encoder, players
-        (encoder, state, players), (experience, report) = jax.lax.scan(frame, start, jax.random.split(key, FRAMES))
+        (encoder, state, players), (experience, exposures, report) = jax.lax.scan(
+            frame, start, jax.random.split(key, FRAMES)
+        )
         experience = jax.tree.map(lambda leaf: leaf.reshape(HORIZON, *leaf.shape[2:]), experience)
         carry = weights._replace(encoder=encoder), optimiser._replace(encoder=state), players
-        return carry, experience, {name: tally.sum(0) for name, tally in report.items()}
+        return carry, experience, exposures, {name: tally.sum(0) for name, tally in report.items()}
 
     def _step(
         self, weights: Weights, players: Players, fresh: Players, age: Array, key: Array, knobs: Knobs
@@ -110,8 +129,8 @@ class Rollout:
         policy, (networks, normalisers, _), worlds = self._policy, weights, players.worlds
         action_key, world_key = jax.random.split(key)
         behind = jnp.ceil((worlds.draw.camera_latency - age) / (STEPS_PER_FRAME * STEP)).astype(int)
-        arrived = np.arange(self._count), behind.clip(0, IN_FLIGHT - 1)
-        percept = jax.tree.map(lambda queue: queue[arrived], players.percepts)
+        behind = behind.clip(0, IN_FLIGHT - 1)
+        percept = jax.tree.map(lambda queue: queue[np.arange(self._count), behind], players.percepts)
         observation, privileged = jax.vmap(policy.observe)(worlds.history, percept), self.privileged(worlds)
         mean, _ = policy.act(networks, normalisers.actor.normalise(observation))
         value = policy.value(networks, normalisers.critic.normalise(privileged))
@@ -119,7 +138,10 @@ class Rollout:
         action = mean + self._exploring[:, None] * noise
 
         step = jax.vmap(self._environment.step, (0, 0, 0, None))
-        after, (terms, done, cut_short, metrics) = step(worlds, action, jax.random.split(world_key, self._count), knobs)
+        steered = jax.vmap(policy.steer)(action, worlds.history, percept)
+        after, (terms, done, cut_short, metrics) = step(
+            worlds, steered, jax.random.split(world_key, self._count), knobs
+        )
         earned = jnp.stack([terms[name] * knobs[f"reward/{name}"] * STEP for name in self._rewards])
         earned = jnp.nan_to_num(earned).clip(-_LARGEST_TERM, _LARGEST_TERM)
         reward = earned.sum(0) + GAMMA * value * cut_short
@@ -132,7 +154,8 @@ class Rollout:
             for name, (figure, counts) in metrics.items():
                 counted = counts & members
                 report[f"{group}/{name}"] = jnp.array([(jnp.nan_to_num(figure * 1.0) * counted).sum(), counted.sum()])
-        experience = Experience(observation, privileged, velocity, action, mean, value, reward, done)
+        style = jax.vmap(self._prior.describe)(after.motion, after.pose) if self._prior else None
+        experience = Experience(observation, privileged, velocity, action, mean, value, reward, done, behind, style)
         return choose(done, fresh, players._replace(worlds=after)), (experience, report)
 
 

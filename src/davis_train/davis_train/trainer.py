@@ -1,7 +1,7 @@
 """A training run: where it starts from, its schedule, and its checkpoints."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import jax
@@ -10,45 +10,42 @@ import numpy as np
 from davis_core.config import MODELS
 from davis_core.errors import DavisError
 from davis_core.model_spec import Stage
-from davis_train import checkpoint
-from davis_train.learner import Optimiser
-from davis_train.program import BANK_SIZE, Program
+from davis_train import bank, checkpoint
+from davis_train.clips import Clip
+from davis_train.learner import Optimiser, Weights
+from davis_train.program import Program
 from davis_train.recipe import MILLION, Recipe
 from davis_train.rollout import HORIZON
 from davis_train.skills import load_skill
-from davis_train.world import Bank, World
 
 _LOSS_MEMORY = 0.9  # per iteration, of the running loss that pauses annealing
-_KICKING_DISTANCE, _KICKING_TIME = 0.35, 0.5  # m from a foot to the ball, or s since it was touched
 
 
 class Trainer:
     """Trains one skill into a folder, carrying on from the checkpoint there if it has one."""
 
-    def __init__(self, skill: str, recipe: Recipe, folder: Path, parent: Path | None = None, seed: int = 0) -> None:
-        """Load the starting weights: the folder's own, else the parent's, else those of the recipe's skill."""
+    def __init__(
+        self, skill: str, recipe: Recipe, folder: Path, parent: Path | None, seed: int, clips: Sequence[Clip] = ()
+    ) -> None:
+        """Load the starting weights (the folder's own, the parent's, or those that the recipe names) and compile."""
         self.recipe, self._skill, self._folder, self._seed = recipe, skill, folder, seed
-        self._program = program = Program(load_skill(skill), recipe)
+        self._program = program = Program(load_skill(skill), recipe, clips)
         self.steps, self._seconds, self.beta = 0, 0.0, 0.0
         self._earlier: tuple[Stage, ...] = ()
-        weights, names = program.new_weights(seed), program.policy.input_names
-        optimiser = Optimiser.new(weights)
+        weights, optimiser = program.new_learner(seed)
         if (folder / checkpoint.WEIGHTS_FILE).exists():
-            origin = checkpoint.load(folder)
-            *earlier, own = origin.about.stages
-            if own.skill != skill:
-                raise DavisError(f"{folder} holds a run of {own.skill}; give {skill} a folder of its own")
-            self._earlier, self.steps, self._seconds = tuple(earlier), own.steps, own.seconds
-            self.beta, weights = origin.about.beta, origin.restore(weights, names)
-            if (folder / checkpoint.OPTIMISER_FILE).exists():
-                optimiser = checkpoint.unflatten(checkpoint.read(folder / checkpoint.OPTIMISER_FILE), optimiser)
+            weights, optimiser = self._resume(weights, optimiser)
         else:
             if parent := parent or (MODELS / recipe.starts_from if recipe.starts_from else None):
                 origin = checkpoint.load(parent)
-                self._earlier, weights = origin.about.stages, origin.restore(weights, names)
+                self._earlier, weights = origin.about.stages, origin.restore(weights, program.policy.input_names)
             weights.networks.log_std[:] = np.log(recipe.first_noise)
-        banks = [checkpoint.load(MODELS / name).bank for name in recipe.takes_over_from] or [program.empty_bank]
-        self._bank = jax.tree.map(lambda *rows: np.concatenate(rows)[:: len(rows)], *banks)
+        banks = [checkpoint.load(MODELS / name).bank for name in recipe.takes_over_from]
+        if not banks and any(recipe.knobs(at)["banked_starts"] for at in (0, recipe.million_steps)):
+            raise DavisError("`banked_starts` needs a skill to begin in: name one under `takes_over_from`")
+        self._bank = bank.mix(
+            banks + ([program.reference.moments] if program.reference else []) or [program.empty_bank]
+        )
         self._iterate, self._state = program.build(weights, optimiser, self._bank)
 
     def iterations(self) -> Iterator[dict[str, np.ndarray]]:
@@ -56,8 +53,10 @@ class Trainer:
         encoder_loss, pending, clock = 0.0, None, time.monotonic()
         while self.steps < self.recipe.million_steps * MILLION:
             millions = self.steps / MILLION
-            self.beta = self.recipe.annealing.beta(self.beta, millions, encoder_loss)
+            self.beta = self.recipe.beta(self.beta, millions, encoder_loss)
             knobs = self.recipe.knobs(millions) | {"beta": np.float32(self.beta)}
+            if self._program.prior:
+                knobs["banked_starts"] = max(knobs["banked_starts"], knobs["prior/starts"])
             seeds = np.random.SeedSequence([self._seed, self.steps]).generate_state(2)
             self._state, newest = self._iterate(self._state, self._bank, seeds, np.bool_(pending is None), knobs)
             self.steps += self.recipe.worlds * HORIZON
@@ -73,22 +72,24 @@ class Trainer:
         """Write a checkpoint; of several hosts, only the first does."""
         if jax.process_index() != 0:
             return
-        weights, optimiser, players = jax.tree.map(lambda leaf: np.asarray(leaf.addressable_data(0)), self._state)
+        weights, optimiser, players = jax.tree.map(lambda leaf: np.asarray(leaf.addressable_data(0)), self._state[:3])
         if not all(np.isfinite(leaf).all() for leaf in jax.tree.leaves(weights)):
             raise DavisError(f"training diverged at step {self.steps}; the last checkpoint in {self._folder} is kept")
         device = f"{jax.device_count()} x {jax.devices()[0].device_kind}"
         stages = *self._earlier, Stage(self._skill, self.steps, round(self._seconds, 1), device)
-        about = checkpoint.About(1, stages, self.beta, self._program.policy.input_names)
-        checkpoint.save(self._folder, about, weights, _moments(players.worlds), optimiser)
+        about = checkpoint.About(1, stages, self.beta, self._program.policy.input_names, self.recipe.ablations)
+        checkpoint.save(self._folder, about, weights, bank.take(players.worlds), optimiser)
 
-
-def _moments(worlds: World) -> Bank:
-    """Take a bank from the worlds as they are, up to half of it from those that are kicking."""
-    qpos, qvel, _ = worlds.motion
-    to_ball = np.linalg.norm(worlds.pose.feet - qpos[:, None, -7:-4], axis=-1).min(1)
-    kicking = (to_ball < _KICKING_DISTANCE) | (worlds.since_touch < _KICKING_TIME)
-    rows = np.concatenate(
-        [np.flatnonzero(kicking)[: BANK_SIZE // 2], np.flatnonzero(~kicking), np.flatnonzero(kicking)]
-    )
-    rows = np.resize(rows, BANK_SIZE)
-    return Bank(qpos[rows], qvel[rows], worlds.target[rows])
+    def _resume(self, weights: Weights, optimiser: Optimiser) -> tuple[Weights, Optimiser]:
+        folder, saved = self._folder, checkpoint.load(self._folder)
+        *earlier, own = saved.about.stages
+        if (own.skill, set(saved.about.ablations)) != (self._skill, set(self.recipe.ablations)):
+            run = " ".join([own.skill, *saved.about.ablations])
+            raise DavisError(f"{folder} holds a run of {run}; give this one a folder of its own with --out")
+        if own.steps >= self.recipe.million_steps * MILLION:
+            raise DavisError(f"the run in {folder} is finished; export it, or carry on with a larger --million-steps")
+        self._earlier, self.steps, self._seconds, self.beta = tuple(earlier), own.steps, own.seconds, saved.about.beta
+        if (folder / checkpoint.OPTIMISER_FILE).exists():
+            arrays = checkpoint.flatten(optimiser) | checkpoint.read(folder / checkpoint.OPTIMISER_FILE)
+            optimiser = checkpoint.unflatten(arrays, optimiser)
+        return saved.restore(weights, self._program.policy.input_names), optimiser

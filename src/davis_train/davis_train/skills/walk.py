@@ -17,6 +17,7 @@ from davis_train.world import Knobs, Terms, World
 _HOLD = (1.5, 5.0)  # s for which a command lasts
 _STANDING_SHARE, _FIRST_STANDING_SHARE = 0.3, 0.7  # of commands; a hand-over always begins with a stop
 _AXIS_SHARE = 0.7  # chance that a command uses each axis
+_SPOT_SHARE = 0.3  # of commands that turn on the spot
 _SLOWEST = 0.1  # a smaller command means standing
 _STEADY = 0.3  # m/s; above this the robot is catching itself, and may step
 
@@ -56,9 +57,14 @@ class Walk(Skill):
         order, head = world.task, self.robot.head
         moving, error = order.velocity.any(), jnp.linalg.norm(world.velocity[:2] - self.guide(world).velocity)
         steady = ~moving & (error < _STEADY)
+        rate, turning = order.velocity[2], jnp.abs(order.velocity[2]) > _SLOWEST
+        turn_error = jnp.abs(world.gyro[2] - rate)
         terms = {
             "progress": jnp.exp(-4 * error),
-            "heading": jnp.exp(-((world.gyro[2] - order.velocity[2]) ** 2) / 0.25),
+            "heading": jnp.exp(-(turn_error**2) / 0.25),
+            "turning": turning * jnp.maximum(1 - turn_error / jnp.maximum(jnp.abs(rate), _SLOWEST), -0.5),
+            "stagger": steady * jnp.abs(world.local(world.pose.feet[0] - world.pose.feet[1])[0]),
+            "strain": steady * shared["torque"],
             "stride": moving * shared["stride"],
             "stand": ~moving * shared["stand"],
             "fidget": steady * jnp.minimum(jnp.abs(world.joint_speeds[self.robot.body]).mean(), 1),
@@ -66,12 +72,14 @@ class Walk(Skill):
             "head_still": jnp.abs(world.target[head] - self.robot.default[head]).sum(),
         }
         results = {"speed_error": Metric(error, moving), "still": Metric(shared["stand"], ~moving)}
+        results["spot_turn_error"] = Metric(turn_error, turning & ~order.velocity[:2].any())
         waiting, fresh = order._replace(lasts=order.lasts - STEP), self._draw(uniform, _STANDING_SHARE)
         order = jax.tree.map(lambda new, old: jnp.where(order.lasts <= 0, new, old), fresh, waiting)
         return Verdict(world._replace(task=order), terms, np.False_, np.False_, results)
 
     def _draw(self, uniform: Uniform, standing_share: float) -> Order:
         bounds = np.array(self.command_low), np.array(self.command_high)
-        velocity = between(bounds, uniform((3,))) * (uniform((3,)) < _AXIS_SHARE)
+        axes = jnp.where(uniform(()) < _SPOT_SHARE, np.array([False, False, True]), uniform((3,)) < _AXIS_SHARE)
+        velocity = between(bounds, uniform((3,))) * axes
         moving = (uniform(()) > standing_share) & (jnp.linalg.norm(velocity) > _SLOWEST)
         return Order(moving * velocity, between(_HOLD, uniform(())))

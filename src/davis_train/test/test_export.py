@@ -1,0 +1,122 @@
+from functools import cache
+
+import jax
+import jax.numpy as jnp
+import msgspec
+import numpy as np
+import onnx
+import pytest
+
+from davis_core.config import MODELS
+from davis_core.depth import DepthGeometry
+from davis_core.errors import DavisError
+from davis_core.model import load_model
+from davis_core.observation import History, Sample, frames
+from davis_core.robot import load_robot
+from davis_train import checkpoint
+from davis_train.encoder import encode
+from davis_train.export import export
+from davis_train.program import Program
+from davis_train.recipe import load_recipe
+from davis_train.skills import load_skill
+
+ROBOT = load_robot()
+SHIPPED = sorted(path.parent.name for path in MODELS.glob(f"*/{checkpoint.WEIGHTS_FILE}"))
+
+
+@cache
+def restored(skill, source):
+    program = Program(load_skill(skill), load_recipe(skill))
+    return program.policy, checkpoint.load(MODELS / source).restore(
+        program.new_learner(0)[0], program.policy.input_names
+    )
+
+
+def random_history(random):
+    def sample():
+        angles = (ROBOT.default + random.normal(0, 0.15, 25) for _ in range(2))
+        gravity, speed = random.normal([0, 0, -1], 0.03), random.normal(0, 1, 25) * ROBOT.reports_speed
+        return Sample(random.normal(0, 0.3, 3), gravity, next(angles), speed, next(angles), random.uniform(0, 0.4, 3))
+
+    history = History.starting_from(sample())
+    for _ in range(4):
+        history.push(sample())
+    return history
+
+
+def rewritten(folder, skill, **about):
+    saved = checkpoint.load(MODELS / skill)
+    description = np.frombuffer(msgspec.json.encode(msgspec.structs.replace(saved.about, **about)), np.uint8)
+    checkpoint.write(folder / checkpoint.WEIGHTS_FILE, saved.arrays | {"about": description})
+    return folder
+
+
+@pytest.mark.parametrize("skill", SHIPPED)
+def test_a_shipped_model_equals_the_trainers_networks(skill):
+    (policy, (networks, normalisers, encoder)), model = restored(skill, skill), load_model(MODELS / skill, ROBOT)
+    see = jax.jit(
+        lambda metres: encode(encoder, policy.objects, DepthGeometry().normalise(jnp, metres)[None], "float32")
+    )
+    act = jax.jit(lambda *inputs: policy.act(networks, normalisers.actor.normalise(policy.observe(*inputs)))[0])
+    for random in map(np.random.default_rng, range(5)):
+        history, percept = random_history(random), policy.blank()
+        if policy.objects:
+            metres = 1 / (random.uniform(0.5, 0.9) - DepthGeometry().rays()[..., 2]) * (random.random((80, 168)) > 0.02)
+            percept, (latent, centres, logits) = model.encode(metres), see(metres)
+            for ours, theirs in zip(percept, (latent, centres, jax.nn.sigmoid(logits)), strict=True):
+                np.testing.assert_allclose(ours, theirs[0], atol=1e-4)
+        rows = frames(np, history.samples, model.actions, model.spec.command != "none")
+        np.testing.assert_allclose(model.action(history, percept), act(rows, percept), atol=1e-4)
+    inputs = {tensor.name for tensor in onnx.load(MODELS / skill / "actor.onnx").graph.input}
+    assert inputs <= {"history", "latent", "centres", "visibility"}
+
+
+def test_another_skills_weights_are_matched_by_the_names_of_the_inputs():
+    (old_policy, old), (new_policy, new) = restored("dribble", "dribble"), restored("obstacle_dribble", "dribble")
+    before = dict(zip(old_policy.input_names["actor"], old.networks.actor[0].weight, strict=True))
+    for name, row in zip(new_policy.input_names["actor"], new.networks.actor[0].weight, strict=True):
+        np.testing.assert_array_equal(row, 0 if name.startswith("object_obstacle") else before[name])
+    np.testing.assert_array_equal(new.encoder.heads["ball"].weight, old.encoder.heads["ball"].weight)
+
+
+def test_a_run_that_still_uses_the_truth_is_not_exported(tmp_path):
+    with pytest.raises(DavisError, match="truth"):
+        export(rewritten(tmp_path, "shoot", beta=0.9), tmp_path / "model")
+    assert not (tmp_path / "model").exists()
+
+
+@pytest.mark.slow
+def test_an_ablation_is_part_of_the_exported_model(tmp_path):
+    random = np.random.default_rng(0)
+    history = random_history(random)
+    export(rewritten(tmp_path, "shoot", ablations=("fixed-head", "no-geometry")), tmp_path / "blinkered")
+    model = load_model(tmp_path / "blinkered", ROBOT)
+    percept = model.encode(np.ones((80, 168)))._replace(visibility=np.ones(2, np.float32))
+    action = model.action(history, percept)
+    assert not action[ROBOT.head].any()
+    np.testing.assert_array_equal(model.action(history, percept._replace(centres=percept.centres + 1)), action)
+
+    export(rewritten(tmp_path, "shoot", ablations=("scripted-head",)), tmp_path / "scripted")
+    model = load_model(tmp_path / "scripted", ROBOT)
+    yaw, pitch = model.act(history, percept._replace(centres=np.float32([[1, 0.3, -1], [3, 0, 0]])))[ROBOT.head]
+    assert yaw == pytest.approx(history.samples.position[-1, -2] + np.arctan(0.3), abs=1e-4)
+    assert pitch + ROBOT.camera.tilt == pytest.approx(np.pi / 4 - 0.2, abs=1e-4)
+
+
+@pytest.mark.parametrize(("damage", "reason"), [(lambda data: data[:-999], "damaged"), (lambda _: b"", "damaged")])
+def test_a_damaged_checkpoint_is_refused(tmp_path, damage, reason):
+    (tmp_path / checkpoint.WEIGHTS_FILE).write_bytes(damage((MODELS / "walk" / checkpoint.WEIGHTS_FILE).read_bytes()))
+    with pytest.raises(DavisError, match=reason):
+        checkpoint.load(tmp_path)
+
+
+def test_a_later_format_is_refused(tmp_path):
+    with pytest.raises(DavisError, match="format"):
+        checkpoint.load(rewritten(tmp_path, "walk", format=2))
+
+
+def test_a_write_that_fails_leaves_the_last_checkpoint_whole(tmp_path):
+    path = rewritten(tmp_path, "walk") / checkpoint.WEIGHTS_FILE
+    with pytest.raises(ValueError):
+        checkpoint.write(path, {"first": np.zeros(9), "ragged": [[1], [2, 3]]})
+    assert checkpoint.load(tmp_path).about.stages[-1].skill == "walk"
