@@ -7,7 +7,7 @@ import numpy as np
 
 from davis_core.body_checks import BodyChecks
 from davis_core.calibration import AS_DESCRIBED, Calibration
-from davis_core.events import Event, Findings, State
+from davis_core.events import Event, Findings, Reaction, State
 from davis_core.machine import Machine
 from davis_core.messages import BEAT, Beat, Command, Drive, Report, Target
 from davis_core.pad import Request
@@ -23,6 +23,7 @@ SILENCE = {  # the event for each node whose heartbeat stops
 }
 ROUNDING = 1e-4  # rad by which a clamped target may miss a joint's range
 RECOVERY = 1.1  # times the least rate, from which a loop is no longer late
+SLOW_START = 8.0  # s that a node of low priority may take to appear
 BACKLOG = 0.05  # s that it takes to read the queues after a freeze
 
 
@@ -129,7 +130,11 @@ class Guard:
                 findings |= reported
         # Silence during the watchdog's own freeze proves nothing; the bridge has guarded that time.
         for node in self._nodes:
-            if node not in self._reports or (awake > BACKLOG and now - self._reports[node][0] > timeouts.node):
+            if node in self._reports:
+                silent = awake > BACKLOG and now - self._reports[node][0] > timeouts.node
+            else:
+                silent = awake > SLOW_START or SILENCE[node].reaction is not Reaction.WARNING
+            if silent:
                 findings[SILENCE[node]] = ""
         if self.beat is None or (awake > BACKLOG and self.beats.age(now) > timeouts.state):
             if Event.STATE_STALE not in findings:

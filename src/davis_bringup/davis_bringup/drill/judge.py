@@ -35,6 +35,8 @@ class Judge:
         """Bring the robot to the state and try the fault once."""
         rig, reaction = self._rig, fault.expected[state]
         rig.bring_to(state)
+        if isinstance(blow := fault.cause, Blow) and blow.process == "recorder":  # which starts slowly
+            rig.wait(PATIENCE, lambda: "recorder" in rig.reports)
         rig.wait(self._random.uniform(*LEAD[state]))
         if rig.status.state is not state or rig.status.stops:
             return Outcome(math.inf, f"before the fault came: {rig.status.blocked or 'the skill ended'}")
