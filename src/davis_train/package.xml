@@ -19,6 +19,7 @@
   <exec_depend>python3-tensorboardX-pip</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
 
+  <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

@@ -1,5 +1,6 @@
 """The robot's body: it stands still, sends its state at 1 kHz over the Unitree link, and times every command."""
 
+import gc
 import time
 from array import array
 from multiprocessing.connection import Connection
@@ -38,6 +39,7 @@ def serve(domain: int, control: Connection) -> None:
     torque = KNEE_TORQUE * np.isin(robot.joint_names, load_safety("").body.knees)
     echoing, up = robot.slots[[tags.STATE_JOINT, tags.FRAME_JOINT]], np.array([0, 0, 1.0])
     sent, arrived, targets = array("d"), array("d"), array("d")
+    gc.freeze()  # a full collection would silence the robot for longer than a stack tolerates
     due = began = time.monotonic()
     while True:
         if len(sent) % HEAD_EVERY == 0 and control.poll():

@@ -129,15 +129,13 @@ def _wait(rig: Rig, ready: Callable[[], bool], children: Iterable[subprocess.Pop
     while not ready():
         if time.monotonic() > deadline or any(child.poll() is not None for child in children):
             raise DavisError(f"a stack did not start: {rig.status.blocked or 'see the errors above'}")
-        _run(rig, 0.1)
+        rig.host.executor.spin_once(timeout_sec=POLL)  # a stop while processes are starting is only cleared
 
 
 def _run(rig: Rig, seconds: float) -> None:
     end = time.monotonic() + seconds
     while (left := end - time.monotonic()) > 0:
         rig.host.executor.spin_once(timeout_sec=left)
-        if rig.status.state > State.DAMPED:
-            continue
         if hard := [e.describe(text) for e, text in rig.status.stops.items() if e.reaction is Reaction.HARD_STOP]:
             raise DavisError(f"the graph stopped, perhaps because the machine is busy: {'; '.join(hard)}")
 
