@@ -146,7 +146,8 @@ class ShotReferee(Referee):
         if not before.touched:
             metrics["time_to_kick_s"] = self.time
             metrics["e_ang_deg"] = math.degrees(abs(wrap(heading(np, truth.quaternion) - bearing(np, -truth.position))))
-        if truth.foot_touch and -truth.ball_velocity[:2] @ truth.ball[:2] > _GOALWARD * math.hypot(*truth.ball[:2]):
+        kicked = truth.foot_touch or self._seen[-2].foot_touch  # a touch at the very end of a beat acts in the next
+        if kicked and -truth.ball_velocity[:2] @ truth.ball[:2] > _GOALWARD * math.hypot(*truth.ball[:2]):
             metrics["r_contact"] = 1.0
         self._rebounded |= truth.ball[0] > -_AT_GOAL and truth.ball_velocity[0] < 0
         decided = kick.crossed or kick.fouled or speed < _AT_REST or not in_time
