@@ -19,7 +19,7 @@ from davis_sim.conditions import Draw
 STEP = 1 / POLICY_RATE  # s
 SUBSTEPS = 4
 GRAVITY = 9.81  # m/s^2
-_SOLVER_ROUNDS = 2  # with one, the grass grips a struck ball and takes 30 % off its speed
+_SOLVER_ROUNDS = 3  # with fewer, the grass grips a struck ball: two send it 5 degrees astray, and one slows it by 30 %
 _SOLES = [[f"{side}_sole_{edge}" for edge in ("outer", "inner")] for side in mjcf.SIDES]
 _LIMB_PAIRS = [
     *[(f"left_{part}", f"right_{part}") for part in ("foot", "shin", "thigh")],
@@ -67,7 +67,9 @@ class Physics:
         self.robot = robot
         self.source = model = _with_pairs(mjcf.build(robot, pitch, STEP / SUBSTEPS), pitch, solid_goal).compile()
         self.standing_height = mjcf.standing_height(model, robot)
-        self._model, self._data = mjx.put_model(model, impl="jax"), mjx.make_data(model, impl="jax")
+        self._model, self._data = (
+            make(model, device=jax.local_devices()[0], impl="jax") for make in (mjx.put_model, mjx.make_data)
+        )
         self._ball, self._camera = model.geom("ball").id, model.site("camera").id
         self._feet = np.array([model.geom(f"{side}_foot").id for side in mjcf.SIDES])
         self.soles = np.array([[model.geom(name).id for name in foot] for foot in _SOLES])
@@ -159,7 +161,7 @@ def _with_pairs(spec: mujoco.MjSpec, pitch: Pitch, solid_goal: bool) -> mujoco.M
     for geom in spec.geoms:
         geom.contype = geom.conaffinity = 0
     gripping = [("floor", name) for name in ("ball", *_SOLES[0], *_SOLES[1])]
-    gripping += [("ball", f"{side}_foot") for side in mjcf.SIDES]
+    gripping += [("ball", name) for name in ("left_foot", "right_foot", *_SOLES[0], *_SOLES[1])]
     goal = ("backstop", *mjcf.GOAL_FRAME) if solid_goal else ()
     slippery = [("ball", name) for name in ("left_shin", "right_shin", *goal)] + _LIMB_PAIRS
     for pairs, dimensions in ((gripping, 3), (slippery, 1)):
