@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from test_processes import lenient
 
 pytest.importorskip("jax")
 
@@ -59,7 +60,7 @@ def test_a_tiny_job_trains_from_nothing_resumes_and_exports(tmp_path):
 
 @pytest.mark.slow
 def test_two_hosts_adapt_a_model_to_a_users_pitch_and_recording(tmp_path):
-    finish(start("run", "penalty", "trials:=1", f"record:={tmp_path / 'motions'}"))
+    finish(start("run", "penalty", "trials:=1", f"record:={tmp_path / 'motions'}", lenient(tmp_path, 2)))
     clips = read_motions(tmp_path / "motions", ROBOT)
     kick = next(clip for clip in clips if clip.is_kick)
     assert np.abs(np.diff(kick.joints, axis=0)).max() * kick.rate > 5 and not all(clip.is_kick for clip in clips)

@@ -95,7 +95,9 @@ def _read_csv(path: Path) -> tuple[float, np.ndarray, np.ndarray]:
             if len(row) != width:
                 raise DavisError(f"{path}, line {number}: {len(row)} values, where a frame has {width}")
             rows.append(row)
-    table = np.array(rows).reshape(-1, width)
+    if not rows:
+        raise DavisError(f"{path} has no row of {width} numbers and nothing else")
+    table = np.array(rows)
     return CSV_RATE, table[:, :7], table[:, 7:]
 
 

@@ -63,7 +63,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, saved):
         (text(marching() * np.r_[np.ones(7), np.full(29, 57.3)]), "outside its range"),
         (text(marching()[:, np.r_[:3, 4:7, 3, 7:36]][:, np.r_[:3, 5, 6, 3, 4, 7:36]]), "not upright"),
         (text(marching() * np.nan), "finite"),
-        ("", "three frames"),
+        ("", "no row of 36"),
     ],
     ids=["short rows", "stray text", "degrees", "attitude", "nan", "empty"],
 )
