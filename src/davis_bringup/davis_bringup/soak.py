@@ -29,7 +29,7 @@ MB = 1e6
 class Use(msgspec.Struct, frozen=True):
     """What one process took."""
 
-    memory_mb: float  # resident, in the last tenth of the run
+    memory_mb: float  # its own, in the last tenth of the run; mapped files come and go, and would hide a leak
     growth_mb: float  # since the second tenth
     cpu_percent: float  # of one core
 
@@ -102,7 +102,8 @@ def soak(task: str, arguments: Mapping[str, str], minutes: float) -> Soak:
                 for name, process in watched.items():
                     if supervisor.children[name].poll() is not None:
                         raise DavisError(f"the {name} process ended after {len(witness.won)} trials")
-                    memory[name].append(process.memory_info().rss / MB)
+                    pages = process.memory_info()
+                    memory[name].append((pages.rss - pages.shared) / MB)
                     if sample == SAMPLES // 10:
                         process.cpu_percent()
             uses = {name: _use(memory[name], process.cpu_percent()) for name, process in watched.items()}

@@ -5,6 +5,7 @@ import shutil
 import threading
 from collections import Counter, deque
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
@@ -15,10 +16,32 @@ from davis_core.events import Event, Findings
 from davis_eval.bag_reader import TYPES
 
 SYNC_PERIOD = 0.4  # s; with the time that a sync takes, the most that a crash can lose
+SYNCS_PER_FILE = 750  # five minutes; a file's index stays in memory until it is closed
 MAX_BACKLOG = 64 << 20  # bytes held for a slow disk, about a minute; later messages are dropped
 SLOW_BACKLOG = 4 << 20  # bytes, about 4 s
 LOW_SPACE = 2 << 30  # bytes; about half an hour of recording
 METADATA_VERSION = 5  # rosbag2's in Humble, which Jazzy reads too
+
+
+@dataclass
+class Span:
+    """When some messages were recorded, and how many they are."""
+
+    start: int = 0  # ns
+    end: int = 0
+    count: int = 0
+
+    def add(self, time_ns: int) -> None:
+        """Count one more."""
+        self.start, self.end, self.count = self.start or time_ns, time_ns, self.count + 1
+
+    def metadata(self) -> dict[str, object]:
+        """Return it in rosbag2's words."""
+        return {
+            "starting_time": {"nanoseconds_since_epoch": self.start},
+            "duration": {"nanoseconds": self.end - self.start},
+            "message_count": self.count,
+        }
 
 
 class Bag:
@@ -30,36 +53,26 @@ class Bag:
         if any(folder.iterdir()):
             raise DavisError(f"{folder} is not empty, and a recording is never overwritten")
         self.folder, self._types = folder, types
-        self._path = folder / f"{folder.name}_0.mcap"
-        self._file = self._path.open("xb")
-        self._writer = Writer(self._file, chunk_size=4 << 20)
-        self._writer.start(profile="ros2")
-        schemas = {
-            name: self._writer.register_schema(name, "ros2msg", TYPES.generate_msgdef(name, ros_version=2)[0].encode())
-            for name in sorted(set(types.values()))
-        }
-        self._channels = {
-            topic: self._writer.register_channel(topic, "cdr", schemas[name], {"offered_qos_profiles": ""})
-            for topic, name in types.items()
-        }
         self._counts: Counter[str] = Counter()
-        self._start = self._end = 0
-        self.sync()
-        for name in (folder, folder.parent):  # or a power cut could leave the synced file without a name
-            descriptor = os.open(name, os.O_RDONLY)
-            os.fsync(descriptor)
-            os.close(descriptor)
+        self._whole = Span()
+        self._parts: dict[str, Span] = {}  # by file
+        self._begin_file()
 
     def write(self, topic: str, time_ns: int, data: bytes) -> None:
         """Add a serialised message."""
+        if self._syncs > SYNCS_PER_FILE:
+            self.close()
+            self._begin_file()
         self._writer.add_message(self._channels[topic], time_ns, data, time_ns)
         self._counts[topic] += 1
-        self._start, self._end = self._start or time_ns, time_ns
+        self._whole.add(time_ns)
+        self._part.add(time_ns)
 
     def sync(self) -> None:
         """Put everything written so far on the disk, and bring metadata.yaml up to date."""
         self._writer.flush()
         os.fdatasync(self._file)
+        self._syncs += 1
         draft = self.folder / ".metadata.yaml"
         draft.write_text(yaml.dump({"rosbag2_bagfile_information": self._metadata()}, Dumper=yaml.CSafeDumper))
         draft.replace(self.folder / "metadata.yaml")
@@ -70,14 +83,28 @@ class Bag:
             self._writer.finish()
             self.sync()
 
-    def _metadata(self) -> dict[str, object]:
-        def span() -> dict[str, object]:
-            return {
-                "starting_time": {"nanoseconds_since_epoch": self._start},
-                "duration": {"nanoseconds": self._end - self._start},
-                "message_count": self._counts.total(),
-            }
+    def _begin_file(self) -> None:
+        path = self.folder / f"{self.folder.name}_{len(self._parts)}.mcap"
+        self._file = path.open("xb")
+        self._part = self._parts[path.name] = Span()
+        self._syncs: int = 0
+        self._writer = Writer(self._file, chunk_size=4 << 20)
+        self._writer.start(profile="ros2")
+        schemas = {
+            name: self._writer.register_schema(name, "ros2msg", TYPES.generate_msgdef(name, ros_version=2)[0].encode())
+            for name in sorted(set(self._types.values()))
+        }
+        self._channels = {
+            topic: self._writer.register_channel(topic, "cdr", schemas[name], {"offered_qos_profiles": ""})
+            for topic, name in self._types.items()
+        }
+        self.sync()
+        for name in (self.folder, self.folder.parent):  # or a power cut could leave the synced file without a name
+            descriptor = os.open(name, os.O_RDONLY)
+            os.fsync(descriptor)
+            os.close(descriptor)
 
+    def _metadata(self) -> dict[str, object]:
         topics = [
             {
                 "topic_metadata": {
@@ -90,13 +117,13 @@ class Bag:
             }
             for name, kind in self._types.items()
         ]
-        return span() | {
+        return self._whole.metadata() | {
             "version": METADATA_VERSION,
             "storage_identifier": "mcap",
             "compression_format": "",
             "compression_mode": "",
-            "relative_file_paths": [self._path.name],
-            "files": [span() | {"path": self._path.name}],
+            "relative_file_paths": list(self._parts),
+            "files": [part.metadata() | {"path": name} for name, part in self._parts.items()],
             "topics_with_message_count": topics,
         }
 

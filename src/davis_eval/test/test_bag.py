@@ -55,6 +55,20 @@ def test_other_readers_of_rosbag2_and_mcap_open_a_bag(synced):
     assert (schema.name, schema.encoding, channel.message_encoding) == (STRING, "ros2msg", "cdr")
 
 
+def test_a_long_recording_is_split_into_files_and_read_as_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(bag_writer, "SYNCS_PER_FILE", 2)
+    bag = Bag(tmp_path / "bag", TOPICS)
+    for number in range(24):
+        bag.write("/count", 10**9 + number, text(number))
+        bag.sync()
+    bag.close()
+    assert len(list(bag.folder.glob("*.mcap"))) == 12
+    with Reader(bag.folder) as reader:
+        assert [data for _, _, data in reader.messages()] == [text(number) for number in range(24)]
+    (bag.folder / "bag_12.mcap").touch()  # killed as the next file was begun
+    assert numbers(BagReader(bag.folder)) == list(range(24))
+
+
 @pytest.mark.parametrize("tail", [b"", bytes(4096)], ids=["cut", "zero-filled"])
 def test_a_power_cut_anywhere_keeps_all_that_was_synced(synced, tail):
     file, sizes = synced
