@@ -7,10 +7,9 @@ import numpy as np
 
 from davis_core import model_spec
 from davis_core.config import Positive, Range, Section, Vector
-from davis_core.depth import DEPTH_RATE, DepthGeometry
 from davis_core.errors import DavisError
 from davis_core.model_spec import ModelSpec
-from davis_core.observation import COMMAND_SIZE, HISTORY_STEPS, POLICY_RATE
+from davis_core.observation import COMMAND_SIZE, HISTORY_STEPS
 from davis_core.robot import Robot
 
 Term = Literal["gyro", "gravity", "joint_offset", "joint_speed", "last_action", "command"]
@@ -118,24 +117,17 @@ class Translation:
         )
         kp[robot.head], kd[robot.head] = robot.kp[robot.head], robot.kd[robot.head]
         low, high = ((), ()) if manifest.command == "none" else manifest.command_range or _BALL_COMMANDS
-        return ModelSpec(
-            format=model_spec.FORMAT,
+        return ModelSpec.for_robot(
+            robot,
+            sees,
             skill=skill,
-            robot=robot.name,
-            joint_names=robot.joint_names,
             default=tuple((default * self.signs).tolist()),
             action_scale=tuple(scale.tolist()),
             kp=tuple(kp.tolist()),
             kd=tuple(kd.tolist()),
-            policy_rate=POLICY_RATE,
-            history_steps=HISTORY_STEPS,
-            layout=model_spec.LAYOUT,
             command=manifest.command,
             command_low=low,
             command_high=high,
             objects=manifest.objects,
-            depth=DepthGeometry() if sees else None,
-            depth_rate=DEPTH_RATE if sees else None,
-            encoder_sha256=None,
             training=(),
         )

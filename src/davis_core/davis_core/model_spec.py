@@ -1,11 +1,11 @@
 """What an exported model says about itself. The actor's ONNX metadata holds it as JSON."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from davis_core.config import Positive, Section
-from davis_core.depth import DepthGeometry
+from davis_core.depth import DEPTH_RATE, DepthGeometry
 from davis_core.errors import DavisError
 from davis_core.observation import HISTORY_STEPS, POLICY_RATE
 from davis_core.robot import Robot
@@ -51,6 +51,22 @@ class ModelSpec(Section, frozen=True):
     depth_rate: Positive | None  # Hz
     encoder_sha256: str | None
     training: tuple[Stage, ...]
+
+    @classmethod
+    def for_robot(cls, robot: Robot, sees: bool, **own: Any) -> "ModelSpec":
+        """Describe a new model, given what is its own. `write_model` fills in the encoder's hash."""
+        return cls(
+            format=FORMAT,
+            robot=robot.name,
+            joint_names=robot.joint_names,
+            policy_rate=POLICY_RATE,
+            history_steps=HISTORY_STEPS,
+            layout=LAYOUT,
+            depth=DepthGeometry() if sees else None,
+            depth_rate=DEPTH_RATE if sees else None,
+            encoder_sha256=None,
+            **own,
+        )
 
     def check(self, robot: Robot) -> None:
         """Raise unless this runtime and this robot can run the model."""

@@ -13,11 +13,10 @@ import onnx
 
 from davis_core import model_spec
 from davis_core.arrays import Array
-from davis_core.depth import DEPTH_RATE, DepthGeometry
+from davis_core.depth import DepthGeometry
 from davis_core.errors import DavisError
 from davis_core.model import Percept, load_model
 from davis_core.model_writer import write_model
-from davis_core.observation import HISTORY_STEPS, POLICY_RATE
 from davis_train import checkpoint, onnx_graph
 from davis_train.encoder import encode
 from davis_train.program import Program
@@ -55,22 +54,15 @@ def export(run: Path, folder: Path) -> None:
         depth = {"depth": geometry.normalise(np, floor).astype(np.float32)}
         encoder_graph, percept = _graph(see, depth, Percept._fields)
         inputs |= percept
-    spec = model_spec.ModelSpec(
-        format=model_spec.FORMAT,
+    spec = model_spec.ModelSpec.for_robot(
+        robot,
+        bool(objects),
         skill=name,
-        robot=robot.name,
-        joint_names=robot.joint_names,
         **{field: tuple(getattr(robot, field).tolist()) for field in ("default", "action_scale", "kp", "kd")},
-        policy_rate=POLICY_RATE,
-        history_steps=HISTORY_STEPS,
-        layout=model_spec.LAYOUT,
         command=skill.command,
         command_low=skill.command_low,
         command_high=skill.command_high,
         objects=objects,
-        depth=geometry if objects else None,
-        depth_rate=DEPTH_RATE if objects else None,
-        encoder_sha256=None,
         training=saved.about.stages,
     )
     actor_graph, action = _graph(act, inputs, ["action"])
