@@ -13,14 +13,14 @@ GEOMETRY = DepthGeometry()
 RAYS = GEOMETRY.rays()
 MAX_TILT = math.radians(4)  # policies are trained with up to 3.4 degrees of camera error, on slopes of up to 2
 MAX_HEIGHT_ERROR = 0.12  # m
-CONE = math.radians(
-    65
-)  # a floor's normal lies this near the expected one, however wrong the head's zero; no wall's does
+CONE = math.radians(65)  # round the expected normal; it holds a floor's, however wrong the head's zero, and no wall's
 HEIGHTS = (0.6, 2.5)  # m of the camera above a floor; nearer planes are tables, or the robot itself
 ON_PLANE = 0.03  # share of its depth by which a point may miss a plane; three times a D455's noise at 4 m
 LEAST_SHARE = 0.1  # of the image that a floor must fill
 GUESSES = 128  # planes tried; enough to find one that holds a third of the points 99 times in 100
-_STRIDE = 4  # px between the points that are fitted
+_STRIDE = 2  # px between the points that are fitted
+_VOTERS = 4  # one in so many of them chooses among the guesses
+_REFITS = 5
 
 
 class Floor(NamedTuple):
@@ -33,13 +33,15 @@ class Floor(NamedTuple):
 def find_floor(metres: np.ndarray, expected_up: np.ndarray) -> Floor | None:
     """Return the largest plane that could be the floor, or None if there is none.
 
-    A plane is linear in inverse depth, `1 / depth = ray . p`, where a stereo camera's noise is nearly even.
+    A plane is linear in inverse depth, `1 / depth = ray . p`, where a stereo camera's noise is nearly even. A point
+    weighs less the further it lies from the plane (Tukey's biweight), or the foot of a wall would tip the fit.
     """
     depth, rays = metres[::_STRIDE, ::_STRIDE], RAYS[::_STRIDE, ::_STRIDE]
     least, valid = LEAST_SHARE * depth.size, (depth >= GEOMETRY.near) & (depth < GEOMETRY.far)
     if valid.sum() < least:
         return None
-    points = rays[valid] * depth[valid, None]
+    depth, rays = depth[valid], rays[valid]
+    points = rays * depth[:, None]
     a, b, c = points[np.random.default_rng(0).integers(len(points), size=(3, GUESSES))]
     normals = np.cross(b - a, c - a)
     offsets = np.sum(normals * a, -1, keepdims=True)
@@ -47,11 +49,12 @@ def find_floor(metres: np.ndarray, expected_up: np.ndarray) -> Floor | None:
     planes = planes[_plausible(planes, expected_up)]
     if not len(planes):
         return None
-    plane = planes[(np.abs(planes @ points.T - 1) < ON_PLANE).sum(-1).argmax()]
-    for _ in range(3):
-        on = np.abs(points @ plane - 1) < ON_PLANE
-        plane = np.linalg.lstsq(points[on], np.ones(on.sum()), rcond=None)[0]
-    if on.sum() < least or not _plausible(plane, expected_up):
+    plane = planes[(np.abs(planes @ points[::_VOTERS].T - 1) < ON_PLANE).sum(-1).argmax()]
+    for _ in range(_REFITS):
+        weights = np.maximum(1 - ((points @ plane - 1) / ON_PLANE) ** 2, 0) ** 2
+        weighted = weights * rays.T
+        plane = np.linalg.lstsq(weighted @ rays, weighted @ (1 / depth), rcond=None)[0]
+    if np.count_nonzero(weights) < least or not _plausible(plane, expected_up):
         return None
     height = 1 / float(np.linalg.norm(plane))
     return Floor(-plane * height, height)

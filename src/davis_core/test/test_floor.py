@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from davis_core.floor import GEOMETRY, RAYS, find_floor, floor_mismatch
@@ -25,6 +25,7 @@ def view(q=ROBOT.default, quaternion=UPRIGHT, wall=np.inf, lift=0.0, seed=0):
 
 @settings(derandomize=True, deadline=None, max_examples=40)
 @given(st.floats(-0.8, 0.8), st.floats(-0.2, 0.3), st.floats(-0.05, 0.05), st.floats(2.2, 6), st.integers(0, 99))
+@example(yaw=0, pitch=0, lean=0, wall=2.201171875, seed=21)
 def test_the_floor_is_found_beside_a_wall_to_half_a_degree(yaw, pitch, lean, wall, seed):
     q, quaternion = np.append(ROBOT.default[ROBOT.body], [yaw, pitch]), np.array([1, lean, -lean, 0.3])
     quaternion /= np.linalg.norm(quaternion)
