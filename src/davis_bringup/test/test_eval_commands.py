@@ -34,6 +34,7 @@ def test_penalties_are_scored_and_the_number_of_workers_changes_nothing(evaluate
     alone = evaluate("penalty --trials 6 --workers 1")
     assert (alone.trials, alone.falls.count, alone.success.count >= 5) == (6, 0, True)
     assert {"rms_torque_nm", "action_rate_rad_s", "foot_impact_n", "self_collision"} <= alone.metrics.keys()
+    assert {"step_rate_hz", "foot_lift_m"} <= alone.metrics.keys() & alone.stratum_metrics["easy"].keys()
     assert evaluate("Penalty --seed 4 --trials 2 --workers 2").records == alone.records[4:]
 
 

@@ -16,6 +16,7 @@ from davis_core.observation import POLICY_RATE, projected_gravity
 from davis_core.pitch import load_pitch
 from davis_core.robot import Robot, load_robot
 from davis_core.starts import Start
+from davis_eval.gait import gait_metrics, sole_heights
 from davis_eval.results import SUCCESS, Trial
 from davis_sim.conditions import Conditions
 from davis_sim.engine import TICK, Engine, Post, Truth
@@ -94,14 +95,15 @@ class Referee(ABC):
     def record(self) -> Trial:
         """Return the finished trial."""
         assert self.outcome is not None
-        body, start, points = load_robot().body, self.placement.start, self._seen[::_BEATS_PER_POINT]
-        metrics = {"rms_torque_nm": _rms([truth.torque[body] for truth in self._seen])}
+        robot, start, points = load_robot(), self.placement.start, self._seen[::_BEATS_PER_POINT]
+        metrics = gait_metrics(sole_heights(robot, self._seen))
+        metrics["rms_torque_nm"] = _rms([truth.torque[robot.body] for truth in self._seen])
         if self._impact:
             metrics["foot_impact_n"] = self._impact
         metrics["self_collision"] = fmean(truth.self_contact for truth in self._seen)
         post = self.placement.post
         if len(self._targets) > 1:
-            metrics["action_rate_rad_s"] = _rms(np.diff(self._targets, axis=0)[:, body]) * POLICY_RATE
+            metrics["action_rate_rad_s"] = _rms(np.diff(self._targets, axis=0)[:, robot.body]) * POLICY_RATE
         return Trial(
             seed=self.placement.seed,
             stratum=self.placement.stratum,

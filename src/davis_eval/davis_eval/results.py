@@ -35,10 +35,12 @@ METRICS = {
     "rms_torque_nm": "RMS joint torque (N m)",
     "action_rate_rad_s": "RMS rate of the joint targets (rad/s)",
     "foot_impact_n": "peak force on one foot (N)",
+    "step_rate_hz": "steps a second, while stepping",
+    "foot_lift_m": "lift of the sole in a step (m)",
     "self_collision": "share of the time in self-collision",
 }
 SHARES = ("r_contact", "within_0_5_m", "within_1_m", "within_1_5_m")  # metrics that are 0 or 1 in a trial
-BY_STRATUM = ("e_vel_m_s", "r_bib", *SHARES[1:], "time_to_target_s", "turn_ratio")  # also shown for each stratum
+BY_STRATUM = ("e_vel_m_s", "r_bib", *SHARES[1:], "time_to_target_s", "turn_ratio", "step_rate_hz", "foot_lift_m")
 FIGURES = {
     "median_ball_speed_m_s": "median of the peak ball speed (m/s)",
     "turn_bias_percent": "bias of the mean turn, averaged over the strata (%)",
@@ -183,7 +185,7 @@ def describe(evaluation: Evaluation) -> str:
 
 
 def _inline(means: dict[str, float]) -> str:
-    return "".join(f"  {key} {mean:.2f}" for key, mean in means.items())
+    return "".join(f"  {key} {mean:.3g}" for key, mean in means.items())
 
 
 def _values(records: Sequence[Trial], keys: Iterable[str]) -> dict[str, list[float]]:
