@@ -11,8 +11,8 @@ Namespace: TypeAlias = ModuleType
 """`numpy` or `jax.numpy`."""
 
 
-def between(bounds: tuple[float, float], share: Array) -> Array:
-    """Return the value that lies `share` of the way from one bound to the other."""
+def between(bounds: Array, share: Array) -> Array:
+    """Return the value that lies `share` of the way from one of a pair of bounds to the other."""
     return bounds[0] + (bounds[1] - bounds[0]) * share
 
 

@@ -71,7 +71,7 @@ def unpack_image(
     dtype = np.dtype((">" if big_endian else "<") + kind)
     if step < width * dtype.itemsize or len(data) < height * step:
         raise DavisError(f"{len(data)} bytes in rows of {step} do not hold a {width}x{height} {encoding} image")
-    pixels = np.ndarray((height, width), dtype, data, strides=(step, dtype.itemsize))
+    pixels: np.ndarray = np.ndarray((height, width), dtype, data, strides=(step, dtype.itemsize))
     return np.ascontiguousarray(pixels, kind), unit
 
 

@@ -37,7 +37,7 @@ class Pilot:
         if referee:
             self._hand_over(referee, motion.time)
         model = self._skill if self._progress else self._walk
-        command = referee.velocity if referee else STILL
+        command: np.ndarray = referee.velocity if referee else STILL
         if referee and model.spec.command == "ball":
             command = np.append(direction(np, referee.course - heading(np, motion.quaternion)), referee.ball_speed)
         self._history.push(self._sample(motion, command))

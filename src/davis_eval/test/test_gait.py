@@ -44,4 +44,4 @@ def test_a_sole_is_as_high_as_the_engine_has_it():
         lowest = data.geom_xpos[:, 2] - model.geom_size[:, 0] - model.geom_size[:, 1] * np.abs(data.geom_xmat[:, 8])
         beats.append(world.truth)
         heights.append([lowest[foot].min() for foot in feet])
-    assert sole_heights(robot, beats).T == pytest.approx(np.array(heights), abs=1e-6)
+    assert sole_heights(robot, beats) == pytest.approx(np.transpose(heights), abs=1e-6)
