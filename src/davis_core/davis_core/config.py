@@ -21,6 +21,8 @@ NonNegative = Annotated[float, msgspec.Meta(ge=0)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Vector = tuple[float, float, float]
 Range = tuple[float, float]
+PositiveRange = tuple[Positive, Positive]
+NonNegativeRange = tuple[NonNegative, NonNegative]
 T = TypeVar("T")
 
 
@@ -35,19 +37,26 @@ class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
                 raise ValueError(f"`{name}` must be finite")
 
 
-def load(path: Path, kind: type[T]) -> T:
-    """Read and validate a file; a fault is reported with the file, the key and the reason."""
+def read_small(path: Path) -> bytes:
+    """Return the bytes of a file that a person writes, or raise ValueError with the reason."""
     try:
         with path.open("rb") as file:
             text = file.read(MAX_BYTES + 1)
-        if len(text) > MAX_BYTES:
-            raise DavisError(f"{path}: a settings file may hold at most {MAX_BYTES} bytes")
-        _check_structure(path, text)
-        return msgspec.convert(yaml.load(text, yaml.CSafeLoader), kind, strict=False)
     except OSError as error:
-        raise DavisError(f"{path}: {error.strerror}") from error
-    except (yaml.YAMLError, msgspec.ValidationError) as error:
-        raise DavisError(f"{path}: {error}") from error
+        raise ValueError(error.strerror) from error
+    if len(text) > MAX_BYTES:
+        raise ValueError(f"it may hold at most {MAX_BYTES >> 20} MiB")
+    return text
+
+
+def load(path: Path, kind: type[T]) -> T:
+    """Read and validate a file; a fault is reported with the file, the key and the reason."""
+    try:
+        _check_structure(path, text := read_small(path))
+        return msgspec.convert(yaml.load(text, yaml.CSafeLoader), kind, strict=False)
+    except (yaml.YAMLError, msgspec.ValidationError, ValueError) as error:
+        reason = " ".join(str(error).replace('"<byte string>", ', "").split())
+        raise DavisError(f"{path}: {reason}") from error
 
 
 def _check_structure(path: Path, text: bytes) -> None:

@@ -62,6 +62,10 @@ def test_every_key_refuses_a_typo_a_wrong_type_and_nan(path, kind):
         (Safety, ["timeouts", "state"], 0, "timeouts.state"),
         (Safety, ["heat", "winding", "hard_stop"], 200, "winding.hard_stop"),
         (Safety, ["heat", "casing", "warning"], 99, "must rise"),
+        (Pitch, ["goal", "width"], 240, "goal.width"),
+        (Pitch, ["penalty", "half_angle"], 100, "penalty.half_angle"),
+        (Pitch, ["penalty", "distance"], [-2, 3], "penalty.distance[0]"),
+        (Pitch, ["free_kick", "ahead"], [4, 0], "`free_kick.ahead` must give the nearest"),
         (Description, ["links", 2, "joint", "slot"], 0, "a slot of its own"),
         (Description, ["links", 1, "joint", "default"], 9, "outside its range"),
         (Description, ["motors", "ankle", "torque_limit"], -35, "torque_limit"),
@@ -88,12 +92,14 @@ def test_a_real_robot_refuses_a_long_timeout(path):
     [
         (CALIBRATION + "camera_roll: 0.02\n", "line 6: `camera_roll` is set twice"),
         (CALIBRATION[:50], "line"),
+        (CALIBRATION.replace("0.01", "2027-13-45"), "month"),
+        (CALIBRATION.replace("camera", "\tcamera"), "in line 4, column 1"),
         ("", "Expected `object`"),
         ("[" * 1000, "nested"),
         ("#" * (MAX_BYTES + 1), "at most"),
         (b"\xff\x00\xfe", "invalid"),
     ],
-    ids=["twice", "cut", "empty", "deep", "huge", "binary"],
+    ids=["twice", "cut", "date", "tab", "empty", "deep", "huge", "binary"],
 )
 def test_a_broken_file_is_refused(path, content, reason):
     assert reason in refusal(path, Calibration, content)

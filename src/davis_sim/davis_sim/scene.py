@@ -5,10 +5,10 @@ from xml.etree import ElementTree
 
 import mujoco
 
+from davis_core.config import read_small
 from davis_core.errors import DavisError
 from davis_sim.mjcf import SEEN_GROUP
 
-MAX_BYTES = 1 << 20
 MAX_ELEMENTS = 1000  # in the worldbody, counting each copy that <replicate> makes
 MAX_NESTING = 32
 _KEPT = {"compiler", "default", "asset", "worldbody"}  # a scene cannot change the physics of the robot or the ball
@@ -18,11 +18,7 @@ _REFUSED = {"include", "attach", "model", "composite", "flexcomp", "plugin"}  # 
 def load_scene(path: Path) -> mujoco.MjSpec:
     """Return the file's worldbody with every geom in sight of the depth camera, or say what is wrong with it."""
     try:
-        with path.open("rb") as file:
-            text = file.read(MAX_BYTES + 1)
-        if len(text) > MAX_BYTES:
-            raise ValueError(f"the file is over the limit of {MAX_BYTES >> 20} MiB")
-        spec = mujoco.MjSpec.from_string(_reduced(ElementTree.fromstring(text)))
+        spec = mujoco.MjSpec.from_string(_reduced(ElementTree.fromstring(read_small(path))))
         spec.modelfiledir = str(path.resolve().parent)
         if not spec.geoms:
             raise ValueError("its <worldbody> holds no <geom>")
@@ -31,8 +27,6 @@ def load_scene(path: Path) -> mujoco.MjSpec:
         for coloured in (*spec.geoms, *spec.materials):
             coloured.rgba[3] = coloured.rgba[3] or 1  # rays pass through what is wholly transparent
         spec.compile()
-    except OSError as error:
-        raise DavisError(f"cannot use the scene {path}: {error.strerror}") from error
     except (ElementTree.ParseError, ValueError) as error:
         raise DavisError(f"cannot use the scene {path}: {' '.join(str(error).split())}") from error
     return spec
