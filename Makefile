@@ -12,7 +12,7 @@ SHELL := bash
 .NOTPARALLEL:
 .PHONY: demo gazebo install-gazebo recording wheelhouse setup lint format build test test-slow test-all clean
 
-BIN := $(abspath $(VENV))/bin
+BIN := $(VENV)/bin
 READY := $(VENV)/ready-$(or $(ROS_DISTRO),wheels)
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 SYSTEM_PACKAGES := gcc python3-dev python3-venv libosmesa6 libusb-1.0-0 \
@@ -23,7 +23,7 @@ EXCLUDED := opencv-python $(if $(ROS_DISTRO),$(shell grep -o 'ros-jazzy-[a-z-]*'
 # The trainer needs Python 3.11.
 UNSUPPORTED = $(if $(findstring 3.10.,$(shell $(BIN)/python --version)),--packages-skip davis_train)
 
-export PATH := $(BIN):$(PATH)
+export PATH := $(abspath $(BIN)):$(PATH)
 export CYCLONEDDS_HOME := $(abspath $(VENV))/cyclonedds
 
 apt_install = dpkg -s $(1) &>/dev/null || { $(SUDO) apt-get update -qq && \
@@ -91,12 +91,12 @@ $(READY):
 	@echo 'Setting up $(VENV)'
 	@$(PYTHON) -m venv --clear $(if $(ROS_DISTRO),--system-site-packages) $(VENV)
 	@$(BIN)/pip install --quiet --ignore-installed 'uv>=0.10'
-	@mkdir $(CYCLONEDDS_HOME)
-	@ln -s $(addprefix $(CYCLONEDDS_PREFIX)/,include bin) $(CYCLONEDDS_HOME)
-	@ln -s $(CYCLONEDDS_PREFIX)/lib/$$(gcc -dumpmachine) $(CYCLONEDDS_HOME)/lib
+	@mkdir $(VENV)/cyclonedds
+	@ln -s $(addprefix $(CYCLONEDDS_PREFIX)/,include bin) $(VENV)/cyclonedds
+	@ln -s $(CYCLONEDDS_PREFIX)/lib/$$(gcc -dumpmachine) $(VENV)/cyclonedds/lib
 ifdef ROS_DISTRO
 	@# ROS' own `ros2` runs the system's Python, in which a launch file would not find our dependencies.
-	@printf '#!/bin/sh\nexec "%s" "%s" "$$@"\n' $(BIN)/python "$$(type -ap ros2 | tail -1)" > $(BIN)/ros2
+	@printf '#!/bin/sh\nexec "%s" "%s" "$$@"\n' "$(abspath $(BIN))/python" "$$(type -ap ros2 | tail -1)" > $(BIN)/ros2
 	@chmod +x $(BIN)/ros2
 endif
 	@# A cached build of the binding would look for its library in another environment.
