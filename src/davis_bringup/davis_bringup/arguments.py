@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 import msgspec
 
+from davis_bringup.options import dashed, output_file
 from davis_core.errors import DavisError
 from davis_core.safety import load_safety
 from davis_nodes.settings import Settings
@@ -60,14 +61,19 @@ def read_arguments(task: str, arguments: Mapping[str, str]) -> Settings:
     for name in ("scene", "calibration"):
         if name in given and not Path(given[name]).is_file():
             raise DavisError(f"{name}:={given[name]} is not a file")
-    require_writable(Path(settings.results) if settings.results else None)
+    if settings.results:
+        output_file(settings.results)
+    if settings.protocol:
+        _check_protocol(settings)
     return settings
 
 
-def require_writable(path: Path | None) -> None:
-    """Refuse, before a long run, a file that its result could not be written to."""
-    if path and (path.is_dir() or not os.access(path.parent, os.W_OK)):
-        raise DavisError(f"cannot write {path}: name a file in a folder that exists and is yours")
+def _check_protocol(settings: Settings) -> None:
+    from davis_eval.protocols import find_protocol  # not at the top, since every process of a robot imports this module
+
+    tested, loaded = find_protocol(settings.protocol).model, TASKS[settings.task]
+    if tested != loaded:
+        raise DavisError(f"protocol:={settings.protocol} scores {tested}, and the {settings.task} task runs {loaded}")
 
 
 def _unknown(kind: str, name: str, known: Collection[str]) -> DavisError:
@@ -79,6 +85,8 @@ def _unknown(kind: str, name: str, known: Collection[str]) -> DavisError:
 def _value(name: str, text: str) -> Any:
     if name == "record" and text.lower() in (*_NO, "true", "on", "yes"):
         return "" if text.lower() in _NO else _HARDWARE_DEFAULTS["record"]
+    if name == "protocol":
+        return dashed(text)
     if name in _PATHS:
         return os.path.expanduser(text)  # noqa: PTH111, since Path raises on an unknown user
     try:

@@ -2,21 +2,20 @@
 
 import statistics
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
 
 import msgspec
-import numpy as np
 import psutil
 
 from davis_bringup import graph
 from davis_bringup.supervisor import Supervisor
-from davis_core import rules
 from davis_core.errors import DavisError
 from davis_core.events import Reaction
 from davis_core.messages import Status, Truth
-from davis_core.observation import projected_gravity
-from davis_core.pitch import load_pitch
+from davis_eval.referee import has_fallen
 from davis_eval.results import SUCCESS
 from davis_nodes import topics
 from davis_nodes.host import Host, Node
@@ -24,6 +23,12 @@ from davis_nodes.host import Host, Node
 SAMPLES = 100  # of each process' memory, over the run
 MOST_GROWTH = 2.0  # MB in a process of the robot's, from the second tenth of the run to the last
 MB = 1e6
+
+
+class _Reading(NamedTuple):
+    time: float  # s
+    cpu: float  # s that the process has used
+    memory: float  # MB
 
 
 class Use(msgspec.Struct, frozen=True):
@@ -78,7 +83,7 @@ class Witness(Node):
 
     def _hear(self, status: Status) -> None:
         before, self._status, truth = self._status, status, self._truth
-        fallen = truth and rules.fallen(load_pitch(), truth.position[2], projected_gravity(np, truth.quaternion))
+        fallen = truth and has_fallen(truth.position, truth.quaternion)
         damped = any(event.reaction is Reaction.HARD_STOP for event in before.stops)
         for event in status.stops.keys() - before.stops.keys():
             self.stops[event.name.lower()] += 1
@@ -87,8 +92,8 @@ class Witness(Node):
 
 
 def soak(task: str, arguments: Mapping[str, str], minutes: float) -> Soak:
-    """Run a simulated task for so long."""
-    memory = defaultdict(list)
+    """Run a simulated task for so long. Ctrl-C gives the result so far, which never passes."""
+    samples: list[dict[str, _Reading]] = []
     with graph.prepared(task, arguments) as settings, Supervisor(settings, quiet=True) as supervisor:
         if "simulator" not in graph.processes(settings) or settings.operator != "script" or settings.trials:
             raise DavisError("a soak needs a simulator of ours, its scripted operator, and no trials:=")
@@ -96,24 +101,29 @@ def soak(task: str, arguments: Mapping[str, str], minutes: float) -> Soak:
         watched = {name: psutil.Process(child.pid) for name, child in supervisor.children.items()}
         with Host(settings) as host:
             witness, began = host.add(Witness), time.monotonic()
-            for sample in range(1, SAMPLES + 1):
-                while time.monotonic() < began + 60 * minutes * sample / SAMPLES:
-                    host.executor.spin_once(timeout_sec=0.1)
-                for name, process in watched.items():
-                    if supervisor.children[name].poll() is not None:
-                        raise DavisError(f"the {name} process ended after {len(witness.won)} trials")
-                    pages = process.memory_info()
-                    memory[name].append((pages.rss - pages.shared) / MB)
-                    if sample == SAMPLES // 10:
-                        process.cpu_percent()
-            uses = {name: _use(memory[name], process.cpu_percent()) for name, process in watched.items()}
+            with suppress(KeyboardInterrupt):
+                for number in range(1, SAMPLES + 1):
+                    while time.monotonic() < began + 60 * minutes * number / SAMPLES:
+                        host.executor.spin_once(timeout_sec=0.1)
+                    if ended := [name for name, child in supervisor.children.items() if child.poll() is not None]:
+                        raise DavisError(f"the {ended[0]} process ended after {len(witness.won)} trials")
+                    samples.append({name: _read(process) for name, process in watched.items()})
+    uses = {name: _use([sample[name] for sample in samples]) for name in watched if len(samples) >= 10}
     # The simulator keeps every trial for its score, and is no part of a robot.
     steady = all(use.growth_mb <= MOST_GROWTH for name, use in uses.items() if name != "simulator")
-    won, false = witness.won, witness.false
-    return Soak(1, steady and bool(won) and not false, minutes, len(won), sum(won), false, dict(witness.stops), uses)
+    won, false, share = witness.won, witness.false, len(samples) / SAMPLES
+    passed = share == 1 and steady and bool(won) and not false
+    return Soak(1, passed, share * minutes, len(won), sum(won), false, dict(witness.stops), uses)
 
 
-def _use(memory: list[float], cpu_percent: float) -> Use:
-    tenth = len(memory) // 10
+def _read(process: psutil.Process) -> _Reading:
+    pages = process.memory_info()
+    return _Reading(time.monotonic(), sum(process.cpu_times()[:2]), (pages.rss - pages.shared) / MB)
+
+
+def _use(readings: list[_Reading]) -> Use:
+    tenth, memory = len(readings) // 10, [reading.memory for reading in readings]
     early, late = statistics.median(memory[tenth : 2 * tenth]), statistics.median(memory[-tenth:])
-    return Use(round(late, 1), round(late - early, 2), cpu_percent)
+    first, last = readings[tenth - 1], readings[-1]
+    cpu_percent = 100 * (last.cpu - first.cpu) / (last.time - first.time)
+    return Use(round(late, 1), round(late - early, 2), round(cpu_percent, 1))

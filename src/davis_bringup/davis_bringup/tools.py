@@ -1,7 +1,6 @@
 """What `davis doctor` and `davis calibrate` share: a run's own arguments, and a station on the robot that they name."""
 
 import argparse
-import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -18,13 +17,6 @@ from davis_nodes.settings import Settings
 
 if TYPE_CHECKING:
     from davis_hardware.unitree import UnitreeLink
-
-
-def metres(text: str) -> float:
-    """Read a length as people type it, with a decimal point or comma."""
-    if not math.isfinite(value := float(text.replace(",", "."))):
-        raise ValueError(text)
-    return value
 
 
 def add_run_arguments(parser: argparse.ArgumentParser, names: Sequence[str]) -> None:

@@ -1,6 +1,9 @@
 """`davis eval`, `film`, `sweep` and `transfer` with the shipped models."""
 
 import json
+import os
+import shlex
+import signal
 import subprocess
 import sys
 
@@ -9,7 +12,7 @@ from PIL import Image
 
 from davis_bringup import cli
 from davis_core.config import MODELS
-from davis_eval import results
+from davis_eval import results, runner
 from davis_sim import gazebo_process
 
 needs_gazebo = pytest.mark.skipif(not gazebo_process.installed(), reason="davis gazebo --install")
@@ -38,8 +41,41 @@ def test_penalties_are_scored_and_the_number_of_workers_changes_nothing(evaluate
     assert evaluate("Penalty --seed 4 --trials 2 --workers 2").records == alone.records[4:]
 
 
-def test_the_depth_of_another_trial_does_not_score(evaluate):
-    assert evaluate("free_kick --trials 4 --workers 1 --foreign-depth").success.count <= 1
+def test_the_depth_of_another_trial_does_not_score_and_a_failure_is_named_for_filming(evaluate, capsys):
+    evaluation = evaluate("free_kick --trials 4 --workers 1 --foreign-depth")
+    assert evaluation.success.count <= 1
+    failed = next(trial for trial in evaluation.records if trial.outcome != results.SUCCESS)
+    output = capsys.readouterr().out
+    assert f"{evaluation.failures[failed.outcome]}: seed {failed.seed}" in output
+    film = cli.parse(shlex.split(output.partition("To watch a failure: davis ")[2]))
+    assert (film.protocol, film.seed, film.foreign_depth) == ("free-kick", failed.seed, True)
+
+
+def test_a_model_is_judged_by_how_it_is_steered_and_not_by_its_name(evaluate):
+    assert evaluate(f"power-shot --model {MODELS / 'shoot'} --trials 1").trials == 1
+
+
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_ctrl_c_keeps_the_finished_trials(workers, monkeypatch, tmp_path, capsys):
+    def impatient(trials, **_):
+        yield next(trials)
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(runner, "tqdm", impatient)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
+    try:
+        assert cli.main(["eval", "walk", "--trials", "5000", "--workers", workers, f"--json={tmp_path}/my run"]) == 1
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert results.load(tmp_path / "my run").trials == 1
+    assert "stopped after 1 of its 5000 trials" in capsys.readouterr().err
+
+
+def test_a_film_that_cannot_be_drawn_names_the_remedy(tmp_path):
+    command, environment = [sys.executable, "-m", "davis_bringup", "film", "penalty"], os.environ | {"MUJOCO_GL": "no"}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=120)
+    (line,) = done.stderr.splitlines()
+    assert (done.returncode, "install libosmesa6" in line) == (1, True)
 
 
 @pytest.mark.parametrize("protocol", ["walk", "soft-stop"])
@@ -61,8 +97,11 @@ def test_evaluating_needs_no_ros_and_no_report_library():
         ("eval penalty --trials 1000000", "from 1 to 100000"),
         ("eval penalty --link unitree", "needs --via ros"),
         ("eval penalty --json missing/out.json", "cannot write"),
+        (f"eval penalty --json {__file__}/out.json", "cannot write"),
+        ("film penalty --out .", "cannot write"),
         ("eval penalty --scene missing.xml", "cannot use the scene"),
         (f"eval penalty --model {MODELS / 'walk'}", "a walk model where a shoot model is needed"),
+        (f"eval slalom --model {MODELS / 'shoot'}", "a shoot model where a dribble model is needed"),
         ("eval walk --foreign-depth", "does not score shots"),
         ("eval soft-stop --via ros", "does not run --via ros"),
         ("sweep", "name a protocol"),

@@ -44,6 +44,8 @@ def read(line):
         ("penalty robot:=g1 interface:=lo trials:=3", "trials:= is for the referee"),
         ("penalty interface:=eth0", "needs robot:=g1"),
         ("penalty link:=unitree domain:=0", "the real robot's"),
+        ("penalty protocol:=corner", "no protocol named corner"),
+        ("penalty protocol:=slalom", "scores dribble, and the penalty task runs shoot"),
         ("penalty model:=/nowhere", "no model in /nowhere"),
         ("penalty scene:=/nowhere.xml", "not a file"),
         ("penalty safety:=/nowhere.yaml", "nowhere.yaml"),
@@ -57,6 +59,7 @@ def test_a_bad_argument_is_refused_by_name(line, cause):
 
 def test_arguments_are_read_as_people_type_them():
     assert read("Free-Kick robot:=MuJoCo view:=True record:=false seed:=") == read("free_kick view:=1")
+    assert read("penalty protocol:=Free_Kick").protocol == "free-kick"
     assert read("penalty record:=~/bags").record == str(Path.home() / "bags")
 
 

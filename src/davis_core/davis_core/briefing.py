@@ -78,7 +78,7 @@ def view(status: Status, figures: dict[str, str]) -> str:
     """Return the status view."""
     rows = [("state", state_name(status)), ("skill", status.skill or "none"), ("next", next_step(status))]
     rows += [("latched", event.describe(detail)) for event, detail in status.stops.items()]
-    rows += [(e.reaction.name.lower().replace("_", " "), e.describe(detail)) for e, detail in status.findings.items()]
+    rows += [(e.reaction.label, e.describe(detail)) for e, detail in status.findings.items()]
     return "\n".join(f"{name:14} {text}" for name, text in (*rows, *figures.items()))
 
 

@@ -26,6 +26,11 @@ class Reaction(IntEnum):
     SOFT_STOP = 2
     HARD_STOP = 3
 
+    @property
+    def label(self) -> str:
+        """The name as the operator reads it."""
+        return self.name.lower().replace("_", " ")
+
 
 class Event(Enum):
     """Something that a check found: its class, the lowest state that it bars, and what the operator reads.

@@ -8,6 +8,7 @@ MODULES = {
     "unitree": ("cyclonedds", "unitree_sdk2py"),
     "realsense": ("pyrealsense2",),
     "import": ("onnx",),
+    "train": ("jax", "onnx"),
     "view": ("viser",),
 }
 

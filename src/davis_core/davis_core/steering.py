@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from davis_core.arrays import heading
 from davis_core.events import State
 from davis_core.messages import Status
 from davis_core.pad import Sticks
@@ -39,8 +40,7 @@ class Steering:
 
     def command(self, quaternion: np.ndarray, dribbling: bool, now: float) -> np.ndarray:
         """Return a walking velocity or, for a skill that is `dribbling`, the ball's direction and speed."""
-        w, x, y, z = quaternion.tolist()
-        yaw = math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
+        yaw = float(heading(np, quaternion.tolist()))
         if self._field is None or not self._status.state.balancing:
             self._field = yaw
         sticks = self._sticks if now - self._heard <= self._timeout else Sticks()

@@ -154,9 +154,8 @@ class _Digest:
         if status.state is State.PASSIVE:  # these two may still be starting
             onsets = {e: text for e, text in onsets.items() if e not in (Event.RECORDER_GONE, Event.VIEWER_GONE)}
         for event, detail in onsets.items():
-            reaction = event.reaction.name.lower().replace("_", " ")
             session.incidents.append(
-                Incident(session.seconds, reaction, before.state.name.lower(), event.describe(detail))
+                Incident(session.seconds, event.reaction.label, before.state.name.lower(), event.describe(detail))
             )
         if status.state is State.SKILL and before.state is not State.SKILL:
             session.attempts.append(Attempt(session.seconds, status.skill))

@@ -1,6 +1,5 @@
 """The page of an evaluation, and the parts of it that a bag's report shares."""
 
-import shlex
 from collections.abc import Mapping
 from math import sqrt
 from pathlib import Path
@@ -8,7 +7,7 @@ from statistics import stdev
 
 from davis_eval import plots
 from davis_eval.page import Page, Part, Table
-from davis_eval.results import FIGURES, METRICS, SUCCESS, Z_95, Evaluation, Rate, Setup
+from davis_eval.results import FIGURES, METRICS, SUCCESS, Z_95, Evaluation, Rate, film_command
 
 # Jin et al., arXiv:2609.28175, by stratum or metric. Its penalty-12 and dribble-3 figures are from a real robot.
 PAPER = {
@@ -79,7 +78,9 @@ def scores(title: str, evaluation: Evaluation) -> Part:
 def trials(title: str, evaluation: Evaluation) -> Part:
     """Return the list of trials, failures first, each with the command that films it."""
     header = ("seed", "stratum", "outcome", "seconds", "video")
-    rows = [(t.seed, t.stratum, t.outcome, t.seconds, _film(evaluation.setup, t.seed)) for t in evaluation.records]
+    rows = [
+        (t.seed, t.stratum, t.outcome, t.seconds, film_command(evaluation.setup, t.seed)) for t in evaluation.records
+    ]
     failed, won = ([row for row in rows if (row[2] == SUCCESS) is wanted] for wanted in (False, True))
     text = "A video plays the trial again in one process, so after a run through the graph its outcome can differ."
     tables = [Table(header, failed), Table(header, won, folded=f"successes ({len(won)})")]
@@ -98,10 +99,3 @@ def _interval(evaluation: Evaluation, key: str) -> str | None:
         return None
     spread = Z_95 * stdev(values) / sqrt(len(values))
     return f"{evaluation.metrics[key] - spread:.3g} to {evaluation.metrics[key] + spread:.3g}"
-
-
-def _film(setup: Setup, seed: int) -> str:
-    default = Setup(setup.protocol)
-    chosen = {name: getattr(setup, name) for name in ("sim", "conditions", "scene", "model", "walk_model")}
-    flags = [f"--{name.replace('_', '-')}={value}" for name, value in chosen.items() if value != getattr(default, name)]
-    return shlex.join(["davis", "film", setup.protocol, f"--seed={seed}", *flags, f"--out={seed}.webp"])

@@ -9,12 +9,14 @@ import cv2
 import mujoco
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+from tqdm import tqdm
 
 from davis_core.arrays import bearing
 from davis_core.depth import DEPTH_RATE, DepthGeometry
 from davis_core.errors import DavisError
 from davis_core.robot import load_robot
 from davis_eval.pilot import Pilot
+from davis_eval.referee import Placement
 from davis_eval.results import Setup, Trial
 from davis_eval.runner import Runner
 from davis_sim import staging
@@ -22,9 +24,11 @@ from davis_sim.world import World
 
 FORMATS: dict[str, dict[str, Any]] = {".webp": {"quality": 55, "method": 4}, ".gif": {"optimize": True}}
 MAX_TRIALS = 10
+FULL = 90.0  # s of film from which no trial is added; each second holds 18 MB until it is saved
 _GEOMETRY, _ZOOM = DepthGeometry(), 3
 _VIEW = (456, 320)  # px
 _SIZE = (_VIEW[0] + _ZOOM * _GEOMETRY.width, _VIEW[1])
+_NOTES = 330  # px from the depth image's left edge to the seed and the verdict
 _LAST_FRAME = 1000  # ms for which a verdict stays
 _FOLLOW = 0.12  # share of the way to its subject that the camera moves in a frame
 _BALL_PULL = 1.2  # m by which the ball may draw the camera's aim away from the robot
@@ -33,9 +37,10 @@ _BALL_PULL = 1.2  # m by which the ball may draw the camera's aim away from the 
 class Cameraman:
     """A spectator of one trial, who takes a picture whenever a depth frame reaches the policy."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, placement: Placement) -> None:
         """Wait for the trial to begin."""
-        self._setup, self._font = setup, ImageFont.load_default(15)
+        self._setup, self._placement, self._font = setup, placement, ImageFont.load_default(15)
+        self._progress = tqdm(desc=f"seed {placement.seed}", unit=" pictures", leave=False, disable=None)
         self._renderer: mujoco.Renderer | None = None
         self.pictures: list[Image.Image] = []
 
@@ -60,7 +65,9 @@ class Cameraman:
         self.write(
             picture, _SIZE[1] - 28, f"{self._setup.protocol}, {self._setup.sim}   {world.time:.1f} s   {pilot.model}"
         )
+        self.write(picture, 12, f"seed {self._placement.seed}", left=_NOTES)
         self.pictures.append(picture)
+        self._progress.update()
 
     def write(self, picture: Image.Image, top: int, text: str, left: int = 10) -> None:
         """Put a caption in the depth image's margin."""
@@ -68,6 +75,7 @@ class Cameraman:
 
     def close(self) -> None:
         """Release the renderer."""
+        self._progress.close()
         if self._renderer:
             self._renderer.close()
 
@@ -75,6 +83,7 @@ class Cameraman:
         scene = Path(self._setup.scene) if self._setup.scene else None
         spec = staging.furnish(staging.describe(load_robot(), scene), world.stage)
         _dress(spec)
+        _mark(spec, self._placement)
         model = spec.compile()
         self._data, self._camera = mujoco.MjData(model), mujoco.MjvCamera()
         self._camera.azimuth = math.degrees(bearing(np, -world.truth.ball)) + 35
@@ -89,13 +98,15 @@ def film(setup: Setup, trials: int, path: Path) -> list[Trial]:
     pictures, durations, records = [], [], []
     with closing(Runner(setup)) as runner:
         for seed in range(setup.seed, setup.seed + trials):
-            with closing(Cameraman(setup)) as cameraman:
+            with closing(Cameraman(setup, runner.protocol.place(seed))) as cameraman:
                 records.append(runner.trial(seed, cameraman))
             if not cameraman.pictures:
                 raise DavisError(f"trial {seed} was over before the first depth frame: {records[-1].outcome}")
-            cameraman.write(cameraman.pictures[-1], _SIZE[1] - 28, records[-1].outcome, left=330)
+            cameraman.write(cameraman.pictures[-1], _SIZE[1] - 28, records[-1].outcome, left=_NOTES)
             pictures += cameraman.pictures
             durations += [round(1000 / DEPTH_RATE)] * (len(cameraman.pictures) - 1) + [_LAST_FRAME]
+            if len(pictures) >= FULL * DEPTH_RATE:
+                break
     options = FORMATS[path.suffix.lower()]
     pictures[0].save(path, save_all=True, append_images=pictures[1:], duration=durations, loop=0, **options)
     return records
@@ -105,6 +116,15 @@ def _coloured(metres: np.ndarray) -> Image.Image:
     """Show near as warm, far as cool, and no data as black."""
     shades = cv2.applyColorMap((250 - 235 * metres / _GEOMETRY.far).astype(np.uint8), cv2.COLORMAP_TURBO)[..., ::-1]
     return Image.fromarray((shades * (metres > 0)[..., None]).repeat(_ZOOM, 0).repeat(_ZOOM, 1))
+
+
+def _mark(spec: mujoco.MjSpec, placement: Placement) -> None:
+    """Paint on the grass what only the operator knows of: waypoints in white, and poles in red."""
+    for points, colour in ((placement.waypoints, (1, 1, 1, 1)), (placement.poles, (0.85, 0.15, 0.1, 1))):
+        for point in points:
+            spec.worldbody.add_geom(
+                type=mujoco.mjtGeom.mjGEOM_CYLINDER, pos=(*point, 0), size=(0.15, 0.005, 0), rgba=colour
+            )
 
 
 def _dress(spec: mujoco.MjSpec) -> None:

@@ -4,8 +4,8 @@ A trial follows from its seed alone. Consecutive seeds visit a protocol's cells 
 stratified.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -18,7 +18,7 @@ from davis_core.starts import Start
 from davis_eval import courses, dribbling
 from davis_eval.courses import OPEN_GROUND
 from davis_eval.referee import Placement, Referee, ShotReferee, StopReferee, WalkReferee
-from davis_eval.results import DIFFICULTIES
+from davis_eval.results import DIFFICULTIES, Setup
 from davis_sim.conditions import Conditions, load_conditions
 
 EASY, MEDIUM, HARD = DIFFICULTIES
@@ -99,6 +99,7 @@ def _walk(seed: int) -> Placement:
     return Placement(seed, start, gait, velocity=random.uniform(*GAITS[gait]) * (1, side, side))
 
 
+COMMANDS = {"walk": "velocity", "shoot": "none", "power_shot": "none", "dribble": "ball", "obstacle_dribble": "ball"}
 PROTOCOLS = {
     "penalty": Protocol("shoot", "penalty", 2 * RINGS * SECTORS, _penalty, ShotReferee),
     "free-kick": Protocol("shoot", "free_kick", 2 * ROWS * COLUMNS, _free_kick, ShotReferee),
@@ -123,3 +124,19 @@ def find_protocol(name: str) -> Protocol:
         return PROTOCOLS[name]
     except KeyError:
         raise DavisError(f"there is no protocol named {name}; choose from {', '.join(PROTOCOLS)}") from None
+
+
+def setup_of_run(settings: Mapping[str, Any]) -> Setup:
+    """Return what a run with these launch arguments evaluates. A bag may lack any of them."""
+    given = {name: value for name, value in settings.items() if value}
+    own = (name for name, protocol in PROTOCOLS.items() if protocol.task == given.get("task", ""))
+    return Setup(
+        protocol=given.get("protocol", next(own, "unknown")),
+        seed=given.get("seed", 0),
+        sim=given.get("robot", "unknown"),
+        conditions=given.get("conditions", "unknown"),
+        scene=given.get("scene"),
+        model=given.get("model"),
+        walk_model=given.get("walk_model"),
+        link=given.get("link", "unknown"),
+    )

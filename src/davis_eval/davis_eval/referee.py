@@ -55,6 +55,11 @@ class Placement(NamedTuple):
         return World(engine, robot, conditions, self.start, self.seed, post=self.post, area=area, **options)
 
 
+def has_fallen(position: np.ndarray, quaternion: np.ndarray) -> bool:
+    """Tell whether a pelvis in this true pose is that of a fallen robot."""
+    return bool(rules.fallen(load_pitch(), position[2], projected_gravity(np, quaternion)))
+
+
 class Referee(ABC):
     """What every protocol shares: the clock, falls, paths and the measures of how hard the motion is on the robot."""
 
@@ -84,7 +89,7 @@ class Referee(ABC):
         self._impact = max(self._impact, *(tick.foot_load for tick in beat))
         if self._world.command:
             self._targets.append(self._world.command.q)
-        self._fell = bool(rules.fallen(self._pitch, truth.position[2], projected_gravity(np, truth.quaternion)))
+        self._fell = has_fallen(truth.position, truth.quaternion)
         outcome = self._judge(truth)
         self.outcome = "fell" if self._fell else outcome
 

@@ -9,7 +9,7 @@ from davis_core import messages
 from davis_core.safety import load_safety
 from davis_eval import results
 from davis_eval.match import Match
-from davis_eval.protocols import PROTOCOLS
+from davis_eval.protocols import setup_of_run
 from davis_eval.referee import TICKS_PER_BEAT
 from davis_eval.scripted_operator import ScriptedOperator
 from davis_nodes import topics
@@ -24,17 +24,7 @@ class Referee(Simulator):
         """Set out the first trial and start the clock."""
         super().__init__(host)
         settings = self.settings
-        protocol = settings.protocol or next(name for name, row in PROTOCOLS.items() if row.task == settings.task)
-        self._setup = results.Setup(
-            protocol=protocol,
-            seed=settings.seed,
-            sim=settings.robot,
-            conditions=settings.conditions,
-            scene=settings.scene or None,
-            model=settings.model or None,
-            walk_model=settings.walk_model or None,
-            link=settings.link,
-        )
+        self._setup = setup_of_run(msgspec.structs.asdict(settings))
         safety, scripted = load_safety(settings.safety), settings.operator == "script"
         self.operator = ScriptedOperator(safety) if scripted else None
         speed = np.array(safety.operator.walk_speed)

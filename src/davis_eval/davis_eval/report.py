@@ -13,6 +13,7 @@ from davis_core.errors import DavisError
 from davis_core.robot import load_robot
 from davis_eval.bag_reader import BagReader, find_bags
 from davis_eval.digest import read_session
+from davis_eval.protocols import setup_of_run
 from davis_eval.report_page import run_page
 from davis_eval.results import METRICS, Evaluation, Rate, Setup, Trial, summarise
 from davis_eval.session import Session
@@ -54,16 +55,7 @@ def write_report(paths: Sequence[Path], out: Path | None = None, sheet: str | No
 def _evaluations(sessions: Sequence[Session]) -> list[Evaluation]:
     pools: dict[tuple[Setup, frozenset[tuple[str, str]]], list[Trial]] = defaultdict(list)
     for session in sessions:
-        given = {name: value for name, value in session.settings.items() if value}
-        setup = Setup(
-            protocol=given.get("protocol", given.get("task", "unknown").replace("_", "-")),
-            sim=given.get("robot", "unknown"),
-            conditions=given.get("conditions", "unknown"),
-            scene=given.get("scene"),
-            model=given.get("model"),
-            walk_model=given.get("walk_model"),
-            link=given.get("link", "unknown"),
-        )
+        setup = msgspec.structs.replace(setup_of_run(session.settings), seed=0)
         pools[setup, frozenset(session.models.items())] += session.trials
     return [
         summarise(msgspec.structs.replace(setup, seed=min(trial.seed for trial in trials)), trials)

@@ -1,5 +1,6 @@
 """The records of an evaluation: what `--json` writes, the referee publishes and reports read."""
 
+import shlex
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from math import sqrt
@@ -11,6 +12,7 @@ import msgspec
 
 SUCCESS = "success"
 DIFFICULTIES = ("easy", "medium", "hard")
+NAMED_SEEDS = 8  # of each cause of failure, on the terminal
 Z_95 = 1.959964  # standard deviations on each side of a 95 % interval
 
 METRICS = {
@@ -40,6 +42,7 @@ METRICS = {
     "self_collision": "share of the time in self-collision",
 }
 SHARES = ("r_contact", "within_0_5_m", "within_1_m", "within_1_5_m")  # metrics that are 0 or 1 in a trial
+# Those that are also shown for each stratum.
 BY_STRATUM = ("e_vel_m_s", "r_bib", *SHARES[1:], "time_to_target_s", "turn_ratio", "step_rate_hz", "foot_lift_m")
 FIGURES = {
     "median_ball_speed_m_s": "median of the peak ball speed (m/s)",
@@ -160,6 +163,16 @@ def load(path: Path) -> Evaluation:
     return msgspec.json.decode(path.read_bytes(), type=Evaluation)
 
 
+def film_command(setup: Setup, seed: int) -> str:
+    """The command line that films one trial of a set-up."""
+    default = Setup(setup.protocol)
+    chosen = {name: getattr(setup, name) for name in ("sim", "conditions", "scene", "model", "walk_model")}
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in chosen.items() if value != getattr(default, name)]
+    return shlex.join(
+        ["davis", "film", setup.protocol, f"--seed={seed}", *flags, *["--foreign-depth"] * setup.foreign_depth]
+    )
+
+
 def describe(evaluation: Evaluation) -> str:
     """The summary as a table for the terminal."""
     setup = evaluation.setup
@@ -175,13 +188,18 @@ def describe(evaluation: Evaluation) -> str:
         ),
         *([(f"  weakest cell: {weakest}", str(cells[weakest]))] if weakest and evaluation.failures else []),
         ("falls", str(evaluation.falls)),
-        *((f"failed: {cause}", str(count)) for cause, count in evaluation.failures.items()),
+        *((f"failed: {cause}", _seeds(evaluation.records, cause)) for cause in evaluation.failures),
         *((FIGURES[key], f"{value:.3f}") for key, value in evaluation.figures.items()),
         *((METRICS[key], str(evaluation.shares.get(key, f"{mean:.3f}"))) for key, mean in evaluation.metrics.items()),
     ]
     width = max(len(label) for label, _ in rows)
     title = f"{setup.protocol}: {setup.sim}, {setup.conditions} conditions, {route}, from seed {setup.seed}"
     return "\n".join([title, *(f"  {label:<{width}}  {value}" for label, value in rows)])
+
+
+def _seeds(records: Sequence[Trial], outcome: str) -> str:
+    seeds = [str(trial.seed) for trial in records if trial.outcome == outcome]
+    return f"{len(seeds)}: seed {', '.join(seeds[:NAMED_SEEDS])}{', ...' * (len(seeds) > NAMED_SEEDS)}"
 
 
 def _inline(means: dict[str, float]) -> str:

@@ -2,9 +2,11 @@
 
 import multiprocessing
 import os
+import signal
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import closing, contextmanager
 from functools import cache, partial
 from itertools import cycle
 from pathlib import Path
@@ -18,7 +20,7 @@ from davis_core.model import Model, load_model
 from davis_core.robot import load_robot
 from davis_eval import factors
 from davis_eval.pilot import Pilot
-from davis_eval.protocols import find_protocol
+from davis_eval.protocols import COMMANDS, find_protocol
 from davis_eval.referee import SETTLE, TICKS_PER_BEAT, Placement, Referee, ShotReferee, StopReferee
 from davis_eval.results import Evaluation, Setup, Trial, summarise
 from davis_sim.engine import open_engine
@@ -59,8 +61,11 @@ class Runner:
         self.engine.close()
 
     def _load(self, skill: str, folder: str | None) -> Model:
+        """Load any model that is steered as this skill is. Its name may differ, as an imported one's does."""
+        if not (folder or (MODELS / skill).is_dir()):
+            raise DavisError(f"no {skill} model is shipped: name the folder of your own with --model")
         model = load_model(Path(folder) if folder else MODELS / skill, self._robot)
-        if model.spec.skill != skill:
+        if model.spec.command != COMMANDS[skill] or (skill == "walk" and model.spec.depth):
             raise DavisError(f"{folder} holds a {model.spec.skill} model where a {skill} model is needed")
         return model
 
@@ -98,7 +103,7 @@ class Runner:
         return referee.record()
 
 
-def evaluate(setup: Setup, trials: int, workers: int | None = None) -> Evaluation:
+def play(setup: Setup, trials: int, workers: int | None = None) -> Iterator[Trial]:
     """Run consecutive seeds on so many processes, by default one a core. Their number changes no result."""
     if not 0 < trials <= MAX_TRIALS:
         raise DavisError(f"the number of trials must be from 1 to {MAX_TRIALS}")
@@ -106,13 +111,36 @@ def evaluate(setup: Setup, trials: int, workers: int | None = None) -> Evaluatio
     progress = partial(tqdm, desc=setup.protocol, total=trials, unit="trial", leave=False, disable=None)
     with closing(Runner(setup)) as runner:  # so that a fault in the set-up is reported before any process starts
         if workers == 1:
-            return summarise(setup, list(progress(map(runner.trial, seeds))))
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-        return summarise(setup, list(progress(pool.map(partial(_work, setup), seeds))))
+            yield from progress(map(runner.trial, seeds))
+            return
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+    try:
+        with _ctrl_c(signal.SIG_BLOCK):  # the workers inherit this, or an idle one would answer with a traceback
+            records = pool.map(partial(_work, setup), seeds)
+        yield from progress(records)
+    except BrokenProcessPool as error:
+        raise DavisError("a worker was killed, perhaps for lack of memory: try fewer --workers") from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def evaluate(setup: Setup, trials: int, workers: int | None = None) -> Evaluation:
+    """Play the trials and summarise them."""
+    return summarise(setup, list(play(setup, trials, workers)))
+
+
+@contextmanager
+def _ctrl_c(how: signal.Sigmasks) -> Iterator[None]:
+    before = signal.pthread_sigmask(how, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 _runner_of_process = cache(Runner)
 
 
 def _work(setup: Setup, seed: int) -> Trial:
-    return _runner_of_process(setup).trial(seed)
+    with _ctrl_c(signal.SIG_UNBLOCK):
+        return _runner_of_process(setup).trial(seed)

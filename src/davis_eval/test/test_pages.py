@@ -86,7 +86,7 @@ def test_the_page_of_a_shooting_evaluation(browser, tmp_path, protocol):
     text = shown(browser, tmp_path / "page.html", pictures=2)
     assert "all 108/120 0.9 0.833 to 0.942 0.85" in text
     assert "wide 12" in text
-    assert f"davis film {protocol} --seed=110 '--scene=my hall.xml' --out=110.webp" in text
+    assert f"davis film {protocol} --seed=110 '--scene=my hall.xml'" in text
 
 
 def test_the_page_of_a_slalom(browser, tmp_path):

@@ -96,6 +96,16 @@ def test_a_folder_of_runs_gives_one_page_with_json_and_csv(tmp_path):
     assert "<script>" not in page.read_text()
 
 
+def test_a_run_is_reported_under_the_protocol_that_its_task_plays(tmp_path):
+    for seed in (3, 8):
+        with Script(tmp_path / str(seed), task="dribble", robot="mujoco", conditions="nominal", seed=seed) as run:
+            run.verdict(seed, "too slow", "slalom")
+    page = write_report([tmp_path])
+    (evaluation,) = json.loads(page.with_suffix(".json").read_text())["evaluations"]
+    assert (evaluation["setup"]["protocol"], evaluation["setup"]["seed"], evaluation["trials"]) == ("slalom", 3, 2)
+    assert "davis film slalom --seed=8<" in page.read_text()
+
+
 def rerecord(source, folder, names, storage, compressed=False):
     """Copy some topics with another implementation of rosbag2, as `ros2 bag record` would have kept them."""
     writer = Writer(folder, version=9, storage_plugin=storage)

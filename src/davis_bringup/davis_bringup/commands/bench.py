@@ -8,8 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from davis_bringup.arguments import require_writable
-from davis_bringup.trial_arguments import count
+from davis_bringup.options import count, output_file
 from davis_core import extras
 from davis_core.errors import DavisError
 
@@ -27,14 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="threads",
         help="the script's policy and writer run in two threads (default) or in one loop",
     )
-    parser.add_argument("--json", type=Path, metavar="FILE", help="write the figures")
+    parser.add_argument("--json", type=output_file, metavar="FILE", help="write the figures")
 
 
 def run(args: argparse.Namespace) -> int:
     """Measure both and print the table."""
     if args.seconds > MAX_SECONDS:
         raise DavisError(f"--seconds may be at most {MAX_SECONDS}")
-    require_writable(args.json)
     for extra in ("unitree", "import"):
         extras.require(extra)
     from davis_bringup.bench import figures, turns

@@ -16,6 +16,7 @@ import numpy as np
 
 from davis_bringup import tools
 from davis_bringup.arguments import read_arguments
+from davis_bringup.options import metres, output_file
 from davis_core import calibration, extras
 from davis_core.errors import DavisError
 from davis_core.robot import load_robot
@@ -31,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     tools.add_run_arguments(parser, ("interface", "domain", "camera", "calibration"))
     parser.add_argument(
-        "--ball", nargs=2, type=tools.metres, metavar=("AHEAD", "LEFT"), required=True, help="the ball's measured spot"
+        "--ball", nargs=2, type=metres, metavar=("AHEAD", "LEFT"), required=True, help="the ball's measured spot"
     )
 
 
@@ -60,9 +61,8 @@ def run(args: argparse.Namespace) -> int:
             f"--ball is in metres, and must be {BALL_DISTANCES[0]} to {BALL_DISTANCES[1]} m away and within "
             f"{math.degrees(MAX_BEARING):.0f} degrees of straight ahead"
         )
-    if path.is_dir():
-        raise DavisError(f"{path} is a folder: name a file")
     path.parent.mkdir(parents=True, exist_ok=True)
+    output_file(str(path))
     for number in (signal.SIGTERM, signal.SIGHUP):  # so that the head is freed, as on Ctrl-C
         signal.signal(number, signal.default_int_handler)
     with tools.joined(settings) as host:

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from davis_bringup import tools
 from davis_bringup.arguments import read_arguments
 from davis_bringup.doctor import examine
+from davis_bringup.options import metres
 from davis_core.errors import DavisError
 from davis_hardware.preflight import Verdict
 from davis_hardware.vision import TOLERANCES
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--vision", action="store_true", help="show what the encoder makes of the scene")
     for name in TOLERANCES:
         spot = f"the {name}'s measured spot; implies --vision"
-        parser.add_argument(f"--{name}", nargs=2, type=tools.metres, metavar=("AHEAD", "LEFT"), help=spot)
+        parser.add_argument(f"--{name}", nargs=2, type=metres, metavar=("AHEAD", "LEFT"), help=spot)
     parser.add_argument("--picture", type=Path, metavar="FILE.png", help="implies --vision [vision.png]")
 
 

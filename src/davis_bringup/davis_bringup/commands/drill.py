@@ -6,12 +6,11 @@ mid-skill. A hard stop is timed to the first damping command on the wire.
 
 import argparse
 import fnmatch
-from pathlib import Path
 
 import msgspec
 
-from davis_bringup.arguments import require_writable
-from davis_bringup.trial_arguments import count
+from davis_bringup.options import count, dashed, output_file
+from davis_core import extras
 from davis_core.errors import DavisError
 
 _PASSED_ON = ("seed", "model", "walk_model", "safety")
@@ -26,26 +25,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", metavar="DIR", help="the shooting model; default: the shipped one")
     parser.add_argument("--walk-model", metavar="DIR", help="default: the shipped one")
     parser.add_argument("--safety", metavar="FILE", help="thresholds; default: config/safety.yaml")
-    parser.add_argument("--json", type=Path, metavar="FILE", help="write every result")
+    parser.add_argument("--json", type=output_file, metavar="FILE", help="write every result")
 
 
 def run(args: argparse.Namespace) -> int:
     """Print each result, and fail if any did."""
-    try:
-        from davis_bringup.drill.faults import FAULTS, Fault
-        from davis_bringup.drill.session import HEADING, drill
-    except ModuleNotFoundError as error:
-        raise DavisError(f"the drill needs {error.name}: install DAVIS with its `unitree` extra") from error
+    extras.require("unitree")
+    from davis_bringup.drill.faults import FAULTS, Fault
+    from davis_bringup.drill.session import HEADING, drill
 
     chosen: dict[str, Fault] = {}
     for pattern in args.faults or ["*"]:
-        if not (names := fnmatch.filter(FAULTS, pattern.lower().replace("_", "-"))):
+        if not (names := fnmatch.filter(FAULTS, dashed(pattern))):
             raise DavisError(f"no fault is named {pattern!r}; `davis drill --list` names them")
         chosen |= {name: FAULTS[name] for name in names}
     if args.list:
         print("\n".join(chosen))
         return 0
-    require_writable(args.json)
     print(HEADING, flush=True)
     results, options = [], {name: str(getattr(args, name)) for name in _PASSED_ON if getattr(args, name) is not None}
     for result in drill(chosen, args.tries, options):

@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from davis_core import extras
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
@@ -12,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Export, and say where the model is."""
+    extras.require("train")
     from davis_train.export import export
 
     folder = args.out or args.run / "model"

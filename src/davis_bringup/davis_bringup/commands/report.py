@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from davis_bringup.trial_arguments import count
+from davis_bringup.options import count, dashed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help="default: report.html, in the folder if just one is named and otherwise here",
     )
-    parser.add_argument("--sheet", choices=["penalty-12", "dribble-3"], help="the marked attempts followed this sheet")
+    parser.add_argument(
+        "--sheet", type=dashed, choices=["penalty-12", "dribble-3"], help="the marked attempts followed this sheet"
+    )
     parser.add_argument("--repeats", type=count, default=1, metavar="N", help="attempts in a row at each of its lines")
 
 

@@ -2,11 +2,11 @@
 
 import argparse
 import math
-from pathlib import Path
 
 import msgspec
 
 from davis_bringup import arguments
+from davis_bringup.options import output_file
 from davis_core.errors import DavisError
 
 
@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("task", metavar="TASK", help="as for davis run")
     parser.add_argument("arguments", metavar="name:=value", nargs="*", default=[], help="as for davis run")
     parser.add_argument("--minutes", type=float, default=30.0, metavar="M", help="default: 30")
-    parser.add_argument("--json", type=Path, metavar="FILE", help="write the result")
+    parser.add_argument("--json", type=output_file, metavar="FILE", help="write the result")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -24,7 +24,6 @@ def run(args: argparse.Namespace) -> int:
 
     if not 0 < args.minutes < math.inf:
         raise DavisError("--minutes must be above zero")
-    arguments.require_writable(args.json)
     result = soak(args.task, arguments.split(args.arguments), args.minutes)
     print(result)
     if args.json:

@@ -7,37 +7,32 @@ nominal value.
 import argparse
 from pathlib import Path
 
-from davis_bringup.arguments import require_writable
-from davis_bringup.trial_arguments import add_batch_arguments, add_trial_arguments, setup_from
+from davis_bringup.options import dashed, output_file
+from davis_bringup.trial_arguments import add_batch_arguments, add_trial_arguments, checked_setups
 from davis_core.errors import DavisError
 from davis_eval import sweep
 from davis_eval.factors import FACTORS
-from davis_eval.runner import Runner
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     add_trial_arguments(parser, several=True)
     add_batch_arguments(parser)
-    parser.add_argument("--factor", action="append", choices=FACTORS, help="may be repeated; default: all")
+    parser.add_argument("--factor", action="append", type=dashed, choices=FACTORS, help="may be repeated; default: all")
     parser.add_argument(
         "--load", action="append", type=Path, metavar="FILE", help="add the curves of an earlier --json"
     )
-    parser.add_argument("--plot", type=Path, metavar="FILE.png", help="draw success against each factor")
+    parser.add_argument("--plot", type=output_file, metavar="FILE.png", help="draw success against each factor")
 
 
 def run(args: argparse.Namespace) -> int:
     """Print each curve as it is measured, keeping the JSON up to date."""
-    require_writable(args.json)
-    require_writable(args.plot)
     if args.plot and args.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise DavisError("--plot names a .png, .svg or .pdf file")
     curves = [curve for path in args.load or () for curve in sweep.load(path)]
-    runs = [setup_from(args, protocol) for protocol in args.protocol]
+    runs = checked_setups(args)
     if not (curves or runs):
         raise DavisError("name a protocol to sweep, or a file to --load")
-    for setup, _ in runs:
-        Runner(setup).close()  # so that a missing model is reported before any long run
     for curve in curves:
         print(curve)
     for setup, trials in runs:

@@ -8,17 +8,15 @@ import numpy as np
 from sensor_msgs.msg import Joy
 from std_srvs.srv import Trigger
 
-from davis_core import remote, rules
+from davis_core import remote
 from davis_core.clock import SteppedClock
 from davis_core.errors import DavisError
 from davis_core.events import Event, Findings, State
 from davis_core.link import Motion
 from davis_core.messages import Report, Status, Target
-from davis_core.observation import projected_gravity
 from davis_core.pad import Pad, Request
-from davis_core.pitch import load_pitch
 from davis_eval.protocols import find_protocol
-from davis_eval.referee import TICKS_PER_BEAT
+from davis_eval.referee import TICKS_PER_BEAT, has_fallen
 from davis_hardware import wire
 from davis_hardware.dds import Bus
 from davis_nodes import topics
@@ -188,8 +186,7 @@ class Rig(Simulator):
 
     def _after_tick(self) -> None:
         if self.world.ticks % TICKS_PER_BEAT == 0:
-            truth = self.world.truth
-            self.fell |= bool(rules.fallen(load_pitch(), truth.position[2], projected_gravity(np, truth.quaternion)))
+            self.fell |= has_fallen(self.world.truth.position, self.world.truth.quaternion)
             self.sabotage.each_beat()
             if self.sabotage.joy:
                 self.send_joy(self.sabotage.joy)

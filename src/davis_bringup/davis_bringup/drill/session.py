@@ -72,7 +72,7 @@ def _try_all(judge: Judge, faults: Mapping[str, Fault], tries: int) -> Iterator[
 def _result(name: str, fault: Fault, state: State, outcomes: list[Outcome]) -> Result:
     times, failures = [outcome.ms for outcome in outcomes], [outcome.failure for outcome in outcomes if outcome.failure]
     worst, median = (round(ms, 1) if math.isfinite(ms) else None for ms in (max(times), statistics.median(times)))
-    reaction = fault.expected[state].name.lower().replace("_", " ")
+    reaction = fault.expected[state].label
     return Result(
         f"{name} {PHASES[state]}", not failures, worst, median, fault.limit, reaction, len(outcomes), failures
     )
