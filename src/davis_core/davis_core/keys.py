@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import replace
 
-from davis_core.pad import CHORDS, Button, Pad, Request, Sticks
+from davis_core.pad import CHORDS, Button, Pad, Request, Sticks, chord_name
 
 REQUESTS = {
     " ": Request.STOP,
@@ -24,8 +24,9 @@ NUDGES = {
 CENTRE = "x"
 STEP = 0.25  # of a stick's travel
 MOST_WAITING = 4  # taps; a paste or a held key must not go on pressing buttons
-HELP = "keys: w s a d q e move the sticks, x centres them; " + ", ".join(
-    f"{key.strip() or 'space'} {request.name.lower()}" for key, request in REQUESTS.items()
+HELP = "keys: w s a d q e move the sticks, and x centres them" + "".join(
+    f"\n  {key.strip() or 'space':5} {chord_name(request):12} {request.name.lower()}"
+    for key, request in REQUESTS.items()
 )
 
 
