@@ -56,12 +56,14 @@ class Cameraman:
         self._camera.lookat += _FOLLOW * (aim - self._camera.lookat)
         self._data.qpos[:-4] = np.concatenate([truth.position, truth.quaternion, truth.q, truth.ball])
         mujoco.mj_kinematics(self._data.model, self._data)
+        mujoco.mj_comPos(self._data.model, self._data)  # which the sun follows
         mujoco.mj_camlight(self._data.model, self._data)
         self._renderer.update_scene(self._data, self._camera)
         picture = Image.new("RGB", _SIZE, (22, 25, 30))
         picture.paste(Image.fromarray(self._renderer.render()))
         picture.paste(_coloured(depth), (_VIEW[0], 40))
-        self.write(picture, 12, f"What the policy sees: depth, {_GEOMETRY.width} x {_GEOMETRY.height}")
+        seer = "camera" if self._setup.protocol == "walk" else "policy"  # `walk` is blind
+        self.write(picture, 12, f"What the {seer} sees: depth, {_GEOMETRY.width} x {_GEOMETRY.height}")
         self.write(
             picture, _SIZE[1] - 28, f"{self._setup.protocol}, {self._setup.sim}   {world.time:.1f} s   {pilot.model}"
         )

@@ -142,5 +142,9 @@ _runner_of_process = cache(Runner)
 
 
 def _work(setup: Setup, seed: int) -> Trial:
-    with _ctrl_c(signal.SIG_UNBLOCK):
-        return _runner_of_process(setup).trial(seed)
+    try:
+        with _ctrl_c(signal.SIG_UNBLOCK):
+            return _runner_of_process(setup).trial(seed)
+    except KeyboardInterrupt:
+        signal.raise_signal(signal.SIGINT)  # it waits, blocked, for each trial that is already queued
+        raise
