@@ -18,7 +18,7 @@ def damping(robot: Robot) -> Setpoint:
 def well_formed(robot: Robot, command: Setpoint) -> bool:
     """Tell whether a command has one finite target and gains for each joint."""
     parts = (command.q, command.kp, command.kd)
-    return all(part.shape == robot.default.shape for part in parts) and bool(np.isfinite(parts).all())
+    return all(part.shape == robot.default.shape for part in parts) and all(np.isfinite(np.concatenate(parts)).tolist())
 
 
 def limit(robot: Robot, command: Setpoint, motion: Motion) -> Setpoint:

@@ -47,7 +47,7 @@ class Reading:
 
     def beat(self, stamp: int) -> Beat:
         """Return this sample as the graph carries it."""
-        motion, health, nothing = self.motion, self.health, np.zeros_like(self.motion.q)
+        motion, health, nothing = self.motion, self.health, np.zeros(len(self.motion.q))
         return Beat(
             *(stamp, round(motion.time * 1e3) % 2**32),
             *(motion.q, motion.dq, motion.torque, motion.quaternion, motion.gyro),

@@ -1,6 +1,6 @@
 """What a policy is told about its body, and what its answer means."""
 
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +57,7 @@ class History:
         """Wrap packed samples, one row each, as `rows` holds them."""
         self.rows = rows
         joints = (rows.shape[1] - 6 - COMMAND_SIZE) // 3
-        edges = np.cumsum([0, 3, 3, joints, joints, joints, COMMAND_SIZE])
+        edges = accumulate([0, 3, 3, joints, joints, joints, COMMAND_SIZE])
         self.samples = Sample(*(rows[:, start:end] for start, end in pairwise(edges)))
 
     @classmethod

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, IntFlag, auto
+from functools import cached_property
 
 
 class Button(IntFlag):
@@ -77,7 +78,7 @@ class Pad:
     buttons: Button = Button.NONE
     sticks: Sticks = Sticks()
 
-    @property
+    @cached_property
     def stop(self) -> bool:
         """Whether the emergency stop is held, whatever else is. L1 counts as L2, which some pads misreport."""
         return bool(self.buttons & Button.B and self.buttons & (Button.L1 | Button.L2))

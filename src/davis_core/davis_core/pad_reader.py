@@ -1,7 +1,7 @@
 """The joystick node's logic: turns what pads show into requests, sticks and events."""
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from davis_core.events import Event, Findings
 from davis_core.pad import CHORDS, Button, Pad, Request, Sticks
@@ -72,5 +72,5 @@ class PadReader:
 
     def _deflection(self, pad: Pad) -> Sticks:
         dead = self._limits.dead_zone
-        travel = (x if math.isfinite(x) else 0.0 for x in astuple(pad.sticks))
+        travel = (x if math.isfinite(x) else 0.0 for x in vars(pad.sticks).values())
         return Sticks(*(math.copysign(min(max(abs(x) - dead, 0.0) / (1 - dead), 1.0), x) for x in travel))

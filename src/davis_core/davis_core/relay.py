@@ -40,7 +40,7 @@ class Relay:
             self._causes[Event.EMERGENCY_STOP] = "on the remote"
         if not math.isfinite(sum(reading.motion.q.tolist()) + sum(reading.motion.dq.tolist())):
             self._causes[Event.STATE_CORRUPT] = self._name(~np.isfinite(reading.motion.q + reading.motion.dq))
-        if self._drive is Drive.POSITION and reading.health and not reading.health.enabled.all():
+        if self._drive is Drive.POSITION and reading.health and not all(reading.health.enabled.tolist()):
             self._causes[Event.MOTOR_FAULT] = f"{self._name(~reading.health.enabled)} left servo mode"
 
     def beat(self, now: float) -> None:

@@ -47,3 +47,24 @@ class Waking:
             self._woke = now
         self._last = now
         return now - self._woke
+
+
+class RightOfWay:
+    """Tells whether a job that cannot be interrupted would still be running when a periodic event is next due."""
+
+    def __init__(self, period: float) -> None:
+        """Expect the event once in so many seconds."""
+        self._period = period
+        self._due, self._takes = -math.inf, 0.0
+
+    def mark(self, now: float) -> None:
+        """Note that the event has come."""
+        self._due = now + self._period
+
+    def took(self, seconds: float) -> None:
+        """Note how long the job has just taken. However long that is, the job is never held for over half a period."""
+        self._takes = min(seconds, self._period / 4)
+
+    def must_wait(self, now: float) -> bool:
+        """Tell whether the job is to wait for the event. An event that is overdue is not waited for."""
+        return abs(now - self._due) < self._takes

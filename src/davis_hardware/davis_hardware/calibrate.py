@@ -31,7 +31,7 @@ class Calibrator:
     def __init__(self, robot: Robot, station: Station, head: HeadService, say: Callable[[str], None]) -> None:
         """Work with a station's uncalibrated link and a writer to the head."""
         self._robot, self._station, self._head, self._say = robot, station, head, say
-        self._target = np.zeros(2)
+        self._target: np.ndarray = np.zeros(2)
 
     def run(self, spot: np.ndarray) -> Calibration:
         """Calibrate with a ball this many metres ahead and to the left of the point below the pelvis."""

@@ -4,20 +4,21 @@ import math
 
 import numpy as np
 
-from davis_core import remote
 from davis_core.calibration import AS_DESCRIBED, Calibration
 from davis_core.events import Event, Findings
 from davis_core.limiter import damping
-from davis_core.link import Health, Motion, Reading, Setpoint
+from davis_core.link import Reading, Setpoint
 from davis_core.messages import Beat
 from davis_core.robot import Robot
 from davis_hardware import wire
 from davis_hardware.dds import Bus
+from davis_hardware.state_layout import StateLayout
 from davis_hardware.switcher import MotionSwitcher
 
 HEAD_TIMEOUT = 0.25  # s of silence from the head service
 WRITER_TIMEOUT = 0.5  # s for which another program's command is held against the link
 CORRUPT_RUN = 3  # states in a row with a wrong checksum; fewer are only dropped
+HEAD_REPEAT = 4  # unchanged commands, of which the head service is sent one; it keeps its last
 BATTERY_PERIOD = 1.0  # s between decodings of the battery's state
 
 
@@ -30,6 +31,8 @@ class HeadService:
         self._states = wire.HEAD_STATE.reader(bus)
         self._commands = wire.HEAD_COMMAND.writer(bus) if writable else None
         self._record = wire.HEAD_COMMAND.blank()
+        self._targets: tuple[list[float], bool] | None = None
+        self._repeats = 0
         self.angles = robot.default[robot.head]  # the newest heard
 
     def read(self) -> bool:
@@ -42,7 +45,9 @@ class HeadService:
 
     def write(self, angles: np.ndarray, powered: bool) -> None:
         """Send both targets. The service keeps the last command for ever, and clamps it to the servos' ranges."""
-        if self._commands:
+        targets = angles.tolist(), powered
+        self._targets, self._repeats = targets, self._repeats + 1 if targets == self._targets else 0
+        if self._commands and self._repeats % HEAD_REPEAT == 0:
             self._record["mode"], self._record["q"] = powered, (angles - self._zeros) / self._per_degree
             self._commands.write(wire.HEAD_COMMAND.encode(self._record))
 
@@ -53,14 +58,20 @@ class BodyWriter:
     def __init__(self, robot: Robot, bus: Bus) -> None:
         self._robot, self._commands = robot, wire.LOW_COMMAND.writer(bus)
         self._record = wire.LOW_COMMAND.blank()
-        self._record["motors"]["mode"][robot.slots] = 1
+        motors = self._record["motors"]
+        motors["mode"][robot.slots] = 1
+        self._machine, self._q, self._kp, self._kd = (
+            self._record["mode_machine"],
+            motors["q"],
+            motors["kp"],
+            motors["kd"],
+        )
 
     def write(self, command: Setpoint, machine: int) -> None:
         """Send a command to a robot of this `mode_machine`, without which it would be ignored."""
-        robot, motors = self._robot, self._record["motors"]
-        self._record["mode_machine"] = machine
-        for name, values in (("q", command.q), ("kp", command.kp), ("kd", command.kd)):
-            motors[name][robot.slots] = values[robot.body]
+        slots, body = self._robot.slots, self._robot.body
+        self._machine[()] = machine
+        self._q[slots], self._kp[slots], self._kd[slots] = command.q[body], command.kp[body], command.kd[body]
         self._commands.write(wire.LOW_COMMAND.encode(self._record))
 
 
@@ -107,35 +118,24 @@ class UnitreeLink:
         self._states, self._batteries = wire.LOW_STATE.reader(bus), bus.reader(*wire.BATTERY)
         self._other_commands, self.switcher = wire.LOW_COMMAND.reader(bus), MotionSwitcher(bus)
         self._body = BodyWriter(robot, bus) if writable else None
-        # The head's two places are filled from the first slot and then overwritten, so that one gather does it all.
-        self._gather = np.append(robot.slots, [robot.slots[0]] * wire.HEAD_SERVOS)
+        self._layout = StateLayout(robot)
         self._battery, self._corrupt, self._head_heard = math.nan, 0, False
         self._battery_at = self._head_at = self._other_writer_at = -math.inf
 
     def read(self, wait: float = 0.0) -> Reading | None:
         """Return the newest state, or None if no sound one has come since the last call."""
+        self._head_heard |= self.head.read()
         data = self._states.take()
         if wait and self._states.wait(wait):
             data = self._states.take() or data
         if data is None:
             return None
-        state = wire.LOW_STATE.decode(data)
-        if state is None:
+        words = wire.LOW_STATE.words(data)
+        if words is None:
             self._corrupt += 1
             return None
-        self._corrupt, self.machine = 0, int(state["mode_machine"])
-        self._head_heard |= self.head.read()
-        motors, imu, head = state["motors"].take(self._gather), state["imu_state"], self._robot.head
-        motors[head] = np.zeros((), motors.dtype)
-        motors["mode"][head] = 1
-        q = motors["q"].astype(float)
-        q[head] = self.head.angles
-        measured = (motors["dq"], motors["tau_est"], imu["quaternion"], imu["gyroscope"], imu["accelerometer"])
-        return Reading(
-            Motion(int(state["tick"]) / 1e3, q, *(values.astype(float) for values in measured)),
-            Health(motors["temperature"], motors["motorstate"], motors["mode"] == 1, self._battery),
-            remote.decode(state["wireless_remote"].tobytes()),
-        )
+        self._corrupt, self.machine = 0, self._layout.machine(words)
+        return self._layout.reading(words, self.head.angles, self._battery)
 
     def write(self, command: Setpoint) -> None:
         """Send a command to the body and the head, once the robot has said what type it is."""

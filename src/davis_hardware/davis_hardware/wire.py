@@ -74,19 +74,28 @@ class BodyMessage(Message):
 
     def encode(self, record: np.ndarray) -> bytes:
         """Serialise a record with its checksum."""
-        words = np.frombuffer(record.data, "<u4") & self._fields
+        words = np.frombuffer(record.tobytes(), "<u4") & self._fields
         words[-1] = crc(words[:-1])
         data, at = words.tobytes(), self._motors
         return b"".join((_CDR_HEADER, data[: at - 2], data[at : at + 2], data[at + 4 :]))
 
     def decode(self, data: bytes) -> np.ndarray | None:
         """Return the record in a sample, or None if its size or checksum is wrong."""
+        words = self.words(data)
+        return None if words is None else np.ndarray((), self.dtype, words.data)
+
+    def places(self) -> np.ndarray:
+        """Return a record in which each 32-bit word holds its own index among `words`."""
+        return np.ndarray((), self.dtype, np.arange(len(self._fields), dtype="<u4").data)
+
+    def words(self, data: bytes) -> np.ndarray | None:
+        """Return what `decode` does as 32-bit words with their padding cleared, to gather many fields at once."""
         if len(data) != self.dtype.itemsize or data[:2] != _CDR_HEADER[:2]:
             return None
         at = len(_CDR_HEADER) + self._motors - 2
         padded = b"".join((data[len(_CDR_HEADER) : at], b"\0\0", data[at : at + 2], b"\0\0", data[at + 2 :]))
         words = np.frombuffer(padded, "<u4") & self._fields
-        return np.ndarray((), self.dtype, words.data) if crc(words[:-1]) == words[-1] else None
+        return words if crc(words[:-1]) == words.item(-1) else None
 
 
 class HeadMessage(Message):

@@ -1,6 +1,7 @@
 """The bridge: sets the beat from the robot's state, and is the last stop for commands on their way to the motors."""
 
 import math
+from functools import partial
 
 from davis_core.calibration import AS_DESCRIBED
 from davis_core.events import Event, Findings, State
@@ -13,6 +14,7 @@ from davis_core.safety import load_safety
 from davis_nodes import packing, topics
 from davis_nodes.host import Host, Node
 from davis_nodes.links import calibration_of, open_link
+from davis_nodes.serialised import MotionTemplate
 from davis_nodes.topics_link import TopicsLink, pack_imu, pack_joints
 
 REPEATS = 4  # commands a beat
@@ -34,7 +36,10 @@ class Bridge(Node):
         self._standing: Findings = {} if calibration else {Event.UNCALIBRATED: ""}
         self._link = open_link(self, calibration or AS_DESCRIBED)
         self._state, self._remote = self.output(topics.STATE), self.output(topics.REMOTE)
-        self._joints, self._imu = self.output(topics.JOINTS_OUT), self.output(topics.IMU_OUT)
+        self._standard = [
+            (self.output(topic), MotionTemplate(pack, len(self._robot.joints)))
+            for topic, pack in ((topics.JOINTS_OUT, partial(pack_joints, self._robot)), (topics.IMU_OUT, pack_imu))
+        ]
         self._unsent: Reading | None = None
         self._untold: tuple[Reading, int] | None = None  # the last beat, until the side topics have had it
         self._pose, self._pose_due = self.output(topics.POSE), -math.inf
@@ -102,17 +107,15 @@ class Bridge(Node):
         if self._untold is None:
             return
         (reading, stamp), self._untold = self._untold, None
-        motion = reading.motion
         if self.now() >= self._pose_due:
             self._pose_due = self.now() + POSE_PERIOD
             self._pose(reading.beat(stamp))
         if reading.remote and (reading.remote != self._pad or self.now() >= self._pad_due):
             self._pad, self._pad_due = reading.remote, self.now() + PAD_PERIOD
             self._remote(reading.remote)
-        if self._joints.heard:
-            self._joints(pack_joints(self._robot, motion, stamp))
-        if self._imu.heard:
-            self._imu(pack_imu(motion, stamp))
+        for output, template in self._standard:
+            if output.heard:
+                output(template.dump(reading.motion, stamp))
 
     def _obey(self, command: Command) -> None:
         self._relay.obey(command, asked_at=self.now() - (self.stamp() - command.stamp) / packing.SECOND)

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 
 import cv2
 import numpy as np
 from rclpy.exceptions import InvalidTopicNameException
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
 from rclpy.validate_topic_name import validate_topic_name
 from sensor_msgs.msg import CameraInfo, Image
 
@@ -17,6 +17,7 @@ from davis_core.errors import DavisError
 from davis_core.resample import Pinhole, RawFrame, Resampler, unpack_image
 from davis_nodes import topics
 from davis_nodes.host import Node
+from davis_nodes.serialised import UNSTAMPED
 
 REALSENSE = "realsense"
 PERIOD = 0.99 / DEPTH_RATE  # s; a little short, so that a camera at just that rate loses no frame
@@ -60,8 +61,8 @@ class Camera:
             validate_topic_name(name)
         except InvalidTopicNameException:
             raise DavisError(f"the camera {node.settings.camera!r} is neither {REALSENSE} nor a topic's name") from None
-        self._info_topic = name.rpartition("/")[0] + "/camera_info"
-        node.listen(replace(topics.CAMERA_INFO, name=self._info_topic), self._hear_info)
+        self._info_topic, self._info = name.rpartition("/")[0] + "/camera_info", b""
+        node.create_subscription(CameraInfo, self._info_topic, self._hear_info, topics.CAMERA_INFO.qos, raw=True)
         self._images = node.create_subscription(Image, name, self._hear_image, topics.NEWEST)
         node.every(MATCH_PERIOD, self._match_driver)
 
@@ -84,8 +85,11 @@ class Camera:
             node.destroy_subscription(self._images)
             self._images = node.create_subscription(Image, name, self._hear_image, wanted)
 
-    def _hear_info(self, info: CameraInfo) -> None:
-        self.pinhole = pinhole_of(info)
+    def _hear_info(self, data: bytes) -> None:
+        """A driver repeats its intrinsics with every frame, under a new stamp."""
+        self._node.host.deliveries += 1
+        if data[UNSTAMPED:] != self._info:
+            self._info, self.pinhole = data[UNSTAMPED:], pinhole_of(deserialize_message(data, CameraInfo))
 
     def _hear_image(self, image: Image) -> None:
         self._node.host.deliveries += 1

@@ -10,8 +10,6 @@ from typing import Any, Generic, TypeVar
 
 import rclpy
 import rclpy.node
-from rclpy.clock import Clock as RosClock
-from rclpy.clock import ClockType
 from rclpy.qos import DurabilityPolicy
 
 from davis_core.clock import Clock, SteppedClock
@@ -19,13 +17,9 @@ from davis_core.events import Findings
 from davis_core.messages import Report
 from davis_core.safety import HEARTBEAT
 from davis_nodes import topics
+from davis_nodes.executor import Executor, Timer
 from davis_nodes.settings import Settings
 from davis_nodes.topics import Topic
-
-try:
-    from rclpy.experimental import EventsExecutor as Executor
-except ImportError:  # Humble has none
-    from rclpy.executors import SingleThreadedExecutor as Executor
 
 T = TypeVar("T")
 N = TypeVar("N", bound="Node")
@@ -41,12 +35,13 @@ class Host:
         self.context = rclpy.Context()
         ros_arguments = itertools.dropwhile("--ros-args".__ne__, sys.argv)  # rcl would take name:=value for a remapping
         self.context.init([*ros_arguments, "--ros-args", "--disable-external-lib-logs"], domain_id=ros_domain)
-        self.executor = Executor(context=self.context)
+        self.executor = Executor(self.context)
         self.nodes: list[Node] = []
         self.exit_code: int | None = None
         self.ending = False  # the run has been asked to end
         self.interrupts = 0  # presses of Ctrl-C
         self.deliveries = 0
+        self._closed = False
         self.sources: set[Topic[Any]] = set()  # direct topics that are published here
         self.listeners: dict[Topic[Any], list[Callable[[Any], object]]] = defaultdict(list)
 
@@ -54,7 +49,7 @@ class Host:
         """Build a node and have it served."""
         node = kind(self)
         self.nodes.append(node)
-        self.executor.add_node(node)
+        self.executor.add_node(node, node.periodic)
         return node
 
     def finish(self, exit_code: int = 0) -> None:
@@ -81,10 +76,16 @@ class Host:
         self.settle()
         self.clock.advance(seconds, self.settle)
 
+    def close_nodes(self) -> None:
+        """Close the nodes, newest first, unless that has been done."""
+        if not self._closed:
+            self._closed = True
+            for node in reversed(self.nodes):
+                node.close()
+
     def close(self) -> None:
-        """Close the nodes, newest first, and leave the domain."""
-        for node in reversed(self.nodes):
-            node.close()
+        """Close the nodes and leave the domain."""
+        self.close_nodes()
         self.executor.shutdown()
         for node in self.nodes:
             node.destroy_node()
@@ -105,7 +106,7 @@ class Output(Generic[T]):
     def __init__(self, node: "Node", topic: Topic[T]) -> None:
         """Advertise the topic."""
         self._topic = topic
-        self._pack = topic.record.dump if topic.record else topic.pack
+        self._pack = topic.codec.dump if topic.codec else topic.pack
         self._publisher = node.create_publisher(topic.type, topic.name, topic.qos)
         self._local = node.host.listeners[topic] if topic.direct else []
         self._latched = topic.qos.durability == DurabilityPolicy.TRANSIENT_LOCAL
@@ -130,6 +131,7 @@ class Node(rclpy.node.Node):
         """Create the node `/davis/NAME`."""
         super().__init__(name, namespace="davis", context=host.context, start_parameter_services=False)
         self.host, self.settings, self.now = host, host.settings, host.clock
+        self.periodic: list[Timer] = []
         self._inputs: dict[Topic[Any], list[Any]] = defaultdict(list)
         self._findings: Findings = {}
         self._reports: Output[Report] | None = None
@@ -149,7 +151,7 @@ class Node(rclpy.node.Node):
 
     def listen(self, topic: Topic[T], callback: Callable[[T], object]) -> None:
         """Call back with each value of a topic."""
-        unpack = topic.record.load if topic.record else topic.unpack
+        unpack = topic.codec.load if topic.codec else topic.unpack
 
         def deliver(message: Any) -> None:
             self.host.deliveries += 1
@@ -157,7 +159,7 @@ class Node(rclpy.node.Node):
 
         self.host.listeners[topic].append(callback)
         if topic not in self.host.sources:
-            raw = topic.record is not None
+            raw = topic.codec is not None
             self._inputs[topic].append(self.create_subscription(topic.type, topic.name, deliver, topic.qos, raw=raw))
 
     def every(self, period: float, callback: Callable[[], None]) -> Callable[[], None]:
@@ -166,7 +168,9 @@ class Node(rclpy.node.Node):
             restart = functools.partial(self.now.every, period, callback)
             restart()
             return restart
-        return self.create_timer(period, callback, clock=RosClock(clock_type=ClockType.STEADY_TIME)).reset
+        self.periodic.append(timer := Timer(period, callback, self.host.executor.origin))
+        self.host.executor.wake()
+        return timer.restart
 
     def report(self, findings: Findings) -> None:
         """Tell the watchdog every event that holds for this node now; cheap when they are the same as before.

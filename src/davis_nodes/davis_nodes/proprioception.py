@@ -34,7 +34,8 @@ class Proprioceiver(Node):
     def _sample(self, beat: Beat) -> None:
         command = self._steering.command(beat.quaternion, self._status.skill in self._steered, self.now())
         target = beat.q if self._target is None else self._target
-        sample = Sample(beat.gyro, projected_gravity(np, beat.quaternion), beat.q, beat.dq, target, command)
+        gravity = projected_gravity(np, beat.quaternion.tolist())
+        sample = Sample(beat.gyro, gravity, beat.q, beat.dq, target, command)
         if self._history is None:
             self._history = History.starting_from(sample)
         self._history.push(sample)

@@ -4,6 +4,9 @@ The layout hardly ever changes, so the chain sends and receives bytes: a remembe
 """
 
 import dataclasses
+import itertools
+from collections.abc import Callable
+from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -14,6 +17,7 @@ from davis_nodes.packing import SECOND
 
 T = TypeVar("T")
 Sizes = tuple[int, ...]
+Reader = Callable[[np.ndarray], Any]  # takes one field out of a message's numbers
 WORD = 8  # bytes of a float64
 
 
@@ -21,11 +25,11 @@ class Record(Generic[T]):
     """The conversions of one dataclass. Its fields lie end to end; a stamp takes seconds and nanoseconds."""
 
     def __init__(self, kind: Any) -> None:
-        self._kind = kind
+        self._kind: Callable[..., T] = kind
         self._types: dict[str, Any] = {field.name: field.type for field in dataclasses.fields(kind)}
         self._prefixes: dict[Sizes, bytes] = {}
         self._prefix, self._length = b"", -1  # of the last message received
-        self._sizes: Sizes = ()
+        self._readers: list[Reader] = []
 
     def pack(self, record: T) -> Float64MultiArray:
         """Return the message."""
@@ -33,7 +37,8 @@ class Record(Generic[T]):
 
     def unpack(self, message: Any) -> T:
         """Invert `pack`."""
-        return self._build(self._checked(message), np.asarray(message.data))
+        numbers = np.asarray(message.data)
+        return self._kind(*[read(numbers) for read in self._plan(self._checked(message))])
 
     def dump(self, record: T) -> bytes:
         """Return the message, serialised."""
@@ -46,8 +51,9 @@ class Record(Generic[T]):
         """Invert `dump`. The arrays are read-only."""
         if len(data) != self._length or not data.startswith(self._prefix):
             sizes = self._checked(deserialize_message(data, Float64MultiArray))
-            self._prefix, self._sizes, self._length = data[: -WORD * sum(sizes)], sizes, len(data)
-        return self._build(self._sizes, np.frombuffer(data[len(self._prefix) :]))
+            self._prefix, self._readers, self._length = data[: -WORD * sum(sizes)], self._plan(sizes), len(data)
+        numbers = np.frombuffer(data[len(self._prefix) :])
+        return self._kind(*[read(numbers) for read in self._readers])
 
     def _flatten(self, record: T) -> tuple[Sizes, np.ndarray]:
         parts = [
@@ -66,14 +72,14 @@ class Record(Generic[T]):
             raise ValueError(f"{names} in {len(message.data)} numbers is not the layout of {self._kind.__name__}")
         return sizes
 
-    def _build(self, sizes: Sizes, numbers: np.ndarray) -> T:
-        start, values = 0, []
-        for (name, kind), size in zip(self._types.items(), sizes, strict=True):
-            if kind is np.ndarray:
-                values.append(numbers[start : start + size])
-            elif name.endswith("stamp"):
-                values.append(int(numbers[start]) * SECOND + int(numbers[start + 1]))
-            else:
-                values.append(kind(numbers.item(start)))
-            start += size
-        return self._kind(*values)
+    def _plan(self, sizes: Sizes) -> list[Reader]:
+        spans = itertools.pairwise(itertools.accumulate(sizes, initial=0))
+        return [_reader(*field, *span) for field, span in zip(self._types.items(), spans, strict=True)]
+
+
+def _reader(name: str, kind: Any, start: int, end: int) -> Reader:
+    if kind is np.ndarray:
+        return itemgetter(slice(start, end))
+    if name.endswith("stamp"):
+        return lambda numbers: int(numbers.item(start)) * SECOND + int(numbers.item(start + 1))
+    return lambda numbers: kind(numbers.item(start))

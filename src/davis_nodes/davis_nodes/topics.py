@@ -14,6 +14,7 @@ from davis_core import messages
 from davis_core.pad import Pad, Request, Sticks
 from davis_nodes import packing
 from davis_nodes.records import Record
+from davis_nodes.serialised import Codec, Frames, Repeated
 
 T = TypeVar("T")
 
@@ -38,12 +39,18 @@ class Topic(Generic[T]):
     pack: Callable[[T], Any] = _same
     unpack: Callable[[Any], T] = _same
     direct: bool = False  # it has one publisher, which calls the subscribers in its own process without DDS
-    record: Record[T] | None = None  # if set, hosts send and receive it already serialised
+    codec: Codec[T] | None = None  # if set, hosts send and receive it already serialised
 
 
 def _record(name: str, kind: type[T]) -> Topic[T]:
     record: Record[T] = Record(kind)
-    return Topic(name, Float64MultiArray, NEWEST, record.pack, record.unpack, direct=True, record=record)
+    return Topic(name, Float64MultiArray, NEWEST, record.pack, record.unpack, direct=True, codec=record)
+
+
+def _repeated(
+    name: str, kind: Any, qos: QoSProfile, pack: Callable[[T], Any], unpack: Callable[[Any], T], direct: bool = False
+) -> Topic[T]:
+    return Topic(name, kind, qos, pack, unpack, direct, Repeated(kind, pack, unpack))
 
 
 def _json(name: str, qos: QoSProfile) -> Topic[dict[str, Any]]:
@@ -59,24 +66,24 @@ STATE = _record("/davis/state", messages.Beat)  # bridge, 50 Hz
 PROPRIOCEPTION = _record("/davis/proprioception", messages.Proprioception)
 TARGET = _record("/davis/target", messages.Target)  # policy, every beat in every state
 COMMAND = _record("/davis/command", messages.Command)  # watchdog, every beat and at once on a stop
-DEPTH = Topic("/davis/depth", Image, NEWEST, packing.pack_depth, packing.unpack_depth, direct=True)  # 15 Hz
+DEPTH = Topic("/davis/depth", Image, NEWEST, packing.pack_depth, packing.unpack_depth, direct=True, codec=Frames())
 ESTIMATE = _record("/davis/estimate", messages.Estimate)  # policy, every depth frame
 
 # The operator.
-REMOTE: Topic[Pad] = Topic("/davis/remote", Joy, RECENT, packing.pack_pad, packing.unpack_pad)  # bridge
+REMOTE: Topic[Pad] = _repeated("/davis/remote", Joy, RECENT, packing.pack_pad, packing.unpack_pad)  # bridge
 JOY: Topic[Joy] = Topic("/joy", Joy, RECENT)  # a pad's driver, the keyboard or the scripted operator
 STICKS = _record("/davis/sticks", Sticks)  # joystick
 PRESSED = _request("/davis/pressed")  # joystick
 REQUEST = _request("/davis/request")  # watchdog: each request that it granted, from a pad or a service
 
 # Health.
-REPORT = Topic("/davis/report", DiagnosticStatus, EVERY, packing.pack_report, packing.unpack_report)  # Node.report
-STATUS = Topic("/davis/status", DiagnosticStatus, LATCHED, packing.pack_status, packing.unpack_status, direct=True)
+REPORT = _repeated("/davis/report", DiagnosticStatus, EVERY, packing.pack_report, packing.unpack_report)  # Node.report
+STATUS = _repeated("/davis/status", DiagnosticStatus, LATCHED, packing.pack_status, packing.unpack_status, direct=True)
 DIAGNOSTICS: Topic[DiagnosticArray] = Topic("/diagnostics", DiagnosticArray, EVERY)
 MODELS = _json("/davis/models", LATCHED)  # policy: {name: {"folder", "sha256", "objects", "command"}}
 ENDING: Topic[String] = Topic("/davis/ending", String, LATCHED)  # any process: the run is to end
 
-# The state again, for standard tools.
+# The state again, for standard tools. The bridge sends the last two already serialised.
 POSE = _record("/davis/pose", messages.Beat)  # 4 Hz, for those who must not wake on every beat
 JOINTS_OUT: Topic[JointState] = Topic("/davis/joint_states", JointState, NEWEST)
 IMU_OUT: Topic[Imu] = Topic("/davis/imu", Imu, NEWEST)

@@ -19,15 +19,15 @@ findings = st.dictionaries(st.sampled_from(Event), st.text("abc /:°", max_size=
 @given(st.builds(Command, st.integers(0, 2**61), st.sampled_from(Drive), numbers, numbers, numbers))
 def test_a_record_is_a_standard_message_that_loses_nothing(command):
     topic = topics.COMMAND
-    read_by_others = topic.unpack(deserialize_message(topic.record.dump(command), topic.type))
-    sent_by_others = topic.record.load(serialize_message(topic.pack(command)))
+    read_by_others = topic.unpack(deserialize_message(topic.codec.dump(command), topic.type))
+    sent_by_others = topic.codec.load(serialize_message(topic.pack(command)))
     np.testing.assert_equal(vars(read_by_others), vars(command))
     np.testing.assert_equal(vars(sent_by_others), vars(command))
 
 
 def test_a_record_of_another_layout_is_refused():
     with pytest.raises(ValueError, match="not the layout of Target"):
-        topics.TARGET.record.load(topics.COMMAND.record.dump(Command(1, Drive.DAMP)))
+        topics.TARGET.codec.load(topics.COMMAND.codec.dump(Command(1, Drive.DAMP)))
 
 
 @quick

@@ -21,7 +21,7 @@ from davis_core.pad import Button, Pad, Sticks
 from davis_core.robot import load_robot
 from davis_hardware import wire
 from davis_hardware.dds import Bus, require_safe_version
-from davis_hardware.unitree import UnitreeLink
+from davis_hardware.unitree import HEAD_REPEAT, UnitreeLink
 from davis_nodes.isolation import free_domains
 from davis_sim.unitree_end import UnitreeEnd
 
@@ -223,6 +223,14 @@ def test_the_head_service_speaks_degrees_with_pitch_upward_and_clamps(end, link,
         np.testing.assert_allclose(np.degrees(end.command().q[ROBOT.head]), reached, atol=0.01)
     link.write(damping(ROBOT))
     assert not end.command().kp.any()
+
+
+def test_the_head_is_sent_every_change_at_once_and_a_share_of_the_repeats(end, link, bus):
+    commands = wire.HEAD_COMMAND.reader(bus, keep=64)
+    hear(end, link)
+    for command in [HOLD] * (HEAD_REPEAT + 1) + [damping(ROBOT)]:
+        link.write(command)
+    assert [wire.HEAD_COMMAND.decode(data)["mode"][0] for data in iter(commands.take, None)] == [1, 1, 0]
 
 
 def test_a_calibration_undoes_how_the_head_was_built(end, domain):
