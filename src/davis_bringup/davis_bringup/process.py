@@ -84,6 +84,15 @@ def run_in_real_time(pid: int, priority: int) -> None:
             os.sched_setscheduler(int(thread.name), os.SCHED_FIFO, os.sched_param(priority))
 
 
+def leave_real_time() -> None:
+    """Make this thread an ordinary one, as it must be before it leaves a ROS domain.
+
+    Fast DDS can wait for its other threads by spinning. Under SCHED_FIFO that keeps them off the core for ever.
+    """
+    if os.sched_getscheduler(0) == os.SCHED_FIFO:
+        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+
+
 def serve(name: str, settings_json: str, signals: Signals) -> int:
     """Run one process' nodes until the run ends."""
     import msgspec
@@ -97,7 +106,9 @@ def serve(name: str, settings_json: str, signals: Signals) -> int:
     try:
         kinds = [pkgutil.resolve_name(node) for node in process.nodes]
         prioritise(process.niceness)
-        with Host(msgspec.json.decode(settings_json, type=Settings)) as host:
+        with Host(msgspec.json.decode(settings_json, type=Settings)) as host, contextlib.ExitStack() as leaving:
+            leaving.callback(leave_real_time)
+            leaving.callback(host.close_nodes)  # first, since the bridge's last act is to damp
             for kind in kinds:
                 host.add(kind)
             ending, started = Ending(host.nodes[0]), True

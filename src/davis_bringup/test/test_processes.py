@@ -23,8 +23,6 @@ from davis_nodes.settings import Settings
 
 DAVIS = (sys.executable, "-m", "davis_bringup")
 PATIENCE = 60  # s
-# On an overloaded machine a node can, rarely, hang as it ends. It is killed after the grace, and the run exits with 1.
-pytestmark = pytest.mark.flaky(reruns=1)
 
 
 def lenient(folder, seconds):
