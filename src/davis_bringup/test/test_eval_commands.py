@@ -21,7 +21,7 @@ needs_gazebo = pytest.mark.skipif(not gazebo_process.installed(), reason="davis 
 @pytest.fixture
 def evaluate(tmp_path):
     def run(words):
-        assert cli.main(["eval", *words.split(), "--json", str(tmp_path / "out.json")]) == 0
+        assert cli.main(["eval", *shlex.split(words), "--json", str(tmp_path / "out.json")]) == 0
         return results.load(tmp_path / "out.json")
 
     return run
@@ -52,7 +52,7 @@ def test_the_depth_of_another_trial_does_not_score_and_a_failure_is_named_for_fi
 
 
 def test_a_model_is_judged_by_how_it_is_steered_and_not_by_its_name(evaluate):
-    assert evaluate(f"power-shot --model {MODELS / 'shoot'} --trials 1").trials == 1
+    assert evaluate(f"power-shot --model '{MODELS}/shoot' --trials 1").trials == 1
 
 
 @pytest.mark.parametrize("workers", ["1", "2"])
@@ -97,19 +97,19 @@ def test_evaluating_needs_no_ros_and_no_report_library():
         ("eval penalty --trials 1000000", "from 1 to 100000"),
         ("eval penalty --link unitree", "needs --via ros"),
         ("eval penalty --json missing/out.json", "cannot write"),
-        (f"eval penalty --json {__file__}/out.json", "cannot write"),
+        (f"eval penalty --json '{__file__}/out.json'", "cannot write"),
         ("film penalty --out .", "cannot write"),
         ("eval penalty --scene missing.xml", "cannot use the scene"),
-        (f"eval penalty --model {MODELS / 'walk'}", "a walk model where a shoot model is needed"),
-        (f"eval slalom --model {MODELS / 'shoot'}", "a shoot model where a dribble model is needed"),
+        (f"eval penalty --model '{MODELS}/walk'", "a walk model where a shoot model is needed"),
+        (f"eval slalom --model '{MODELS}/shoot'", "a shoot model where a dribble model is needed"),
         ("eval walk --foreign-depth", "does not score shots"),
         ("eval soft-stop --via ros", "does not run --via ros"),
         ("sweep", "name a protocol"),
-        (f"sweep --load {__file__}", "is not what"),
+        (f"sweep --load '{__file__}'", "is not what"),
     ],
 )
 def test_a_mistake_is_named_before_any_trial(words, cause, capsys):
-    assert cli.main(words.split()) == 1
+    assert cli.main(shlex.split(words)) == 1
     assert cause in capsys.readouterr().err
 
 

@@ -1,6 +1,7 @@
 """A run's arguments, and the processes and domains that follow from them."""
 
 import os
+import shlex
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,7 @@ def own_environment(monkeypatch):
 
 
 def read(line):
-    task, *words = line.split()
+    task, *words = shlex.split(line)
     return read_arguments(task, split(words))
 
 
@@ -74,7 +75,7 @@ def test_a_skill_that_is_not_shipped_asks_for_a_model(monkeypatch, tmp_path):
     monkeypatch.setattr(tasks, "MODELS", tmp_path)
     with pytest.raises(DavisError, match=r"dribble needs a dribble model, and none is shipped.* model:=DIR"):
         read("dribble")
-    assert list(tasks.model_folders(read(f"dribble model:={MODELS / 'shoot'}"))) == ["dribble", "walk"]
+    assert list(tasks.model_folders(read(f"dribble model:='{MODELS}/shoot'"))) == ["dribble", "walk"]
 
 
 def test_each_task_has_its_launch_file_and_each_argument_its_row_in_the_manual():
