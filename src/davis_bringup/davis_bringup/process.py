@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from davis_bringup.deadline import exit_within
 from davis_core.errors import DavisError
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 ECHO = 0.25  # s within which a second SIGINT is the first one again, passed on by the parent
+LEAVING = 2  # s that a process has to leave the ROS domain, once its nodes are closed
 PR_SET_PDEATHSIG = 1
 
 log = logging.getLogger(__name__)
@@ -84,17 +86,22 @@ def run_in_real_time(pid: int, priority: int) -> None:
             os.sched_setscheduler(int(thread.name), os.SCHED_FIFO, os.sched_param(priority))
 
 
-def leave_real_time() -> None:
-    """Make this thread an ordinary one, as it must be before it leaves a ROS domain.
+def prepare_to_leave(code: int) -> None:
+    """Make sure of the exit and its status before leaving the ROS domain, which is all that is left to do.
 
-    Fast DDS can wait for its other threads by spinning. Under SCHED_FIFO that keeps them off the core for ever.
+    PyPI's Fast DDS spins for ever if it is told to leave while it is hearing that another process has left.
     """
-    if os.sched_getscheduler(0) == os.SCHED_FIFO:
+    for number in ENDING_SIGNALS:  # the interpreter drops its handlers on the way out
+        signal.signal(number, signal.SIG_IGN)
+    if os.sched_getscheduler(0) == os.SCHED_FIFO:  # or it would spin at the cost of those that still control the robot
         os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+    with contextlib.suppress(OSError):  # the terminal may be gone
+        sys.stdout.flush()
+    exit_within(LEAVING, code)
 
 
-def serve(name: str, settings_json: str, signals: Signals) -> int:
-    """Run one process' nodes until the run ends."""
+def serve(name: str, settings_json: str, signals: Signals, domain: contextlib.ExitStack) -> int:
+    """Run one process' nodes until the run ends, and close them. `domain` is given the ROS domain to leave."""
     import msgspec
 
     from davis_bringup.graph import PROCESSES, ends_the_run
@@ -106,9 +113,9 @@ def serve(name: str, settings_json: str, signals: Signals) -> int:
     try:
         kinds = [pkgutil.resolve_name(node) for node in process.nodes]
         prioritise(process.niceness)
-        with Host(msgspec.json.decode(settings_json, type=Settings)) as host, contextlib.ExitStack() as leaving:
-            leaving.callback(leave_real_time)
-            leaving.callback(host.close_nodes)  # first, since the bridge's last act is to damp
+        host = domain.enter_context(Host(msgspec.json.decode(settings_json, type=Settings)))
+        with contextlib.ExitStack() as nodes:
+            nodes.callback(host.close_nodes)
             for kind in kinds:
                 host.add(kind)
             ending, started = Ending(host.nodes[0]), True
@@ -140,10 +147,10 @@ def main() -> int:
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGHUP)
     if os.getppid() != int(parent):
         return 0
-    with background_log():
-        code = serve(name, settings_json, signals)
-    for number in ENDING_SIGNALS:  # the interpreter drops its handlers on the way out
-        signal.signal(number, signal.SIG_IGN)
+    with contextlib.ExitStack() as domain:
+        with background_log():
+            code = serve(name, settings_json, signals, domain)
+        prepare_to_leave(code)
     return code
 
 

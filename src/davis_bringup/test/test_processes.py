@@ -106,6 +106,16 @@ def test_however_the_parent_is_ended_no_process_is_left(run, tmp_path, number):
     assert graph.ends() == (-number if number == signal.SIGKILL else 0)
 
 
+@pytest.mark.parametrize("code", [0, os.EX_SOFTWARE])
+def test_a_process_that_is_stuck_in_a_library_as_it_leaves_still_ends_with_its_status(code):
+    program = (
+        "import ctypes, davis_bringup.process as process; print('last words');"
+        f"process.prepare_to_leave({code}); ctypes.PyDLL(None).pause()"
+    )
+    ended = subprocess.run((sys.executable, "-c", program), capture_output=True, timeout=PATIENCE, check=False)
+    assert (ended.returncode, ended.stdout) == (code, b"last words\n")
+
+
 def test_a_node_that_cannot_start_ends_the_run_with_its_reason(run, tmp_path):
     (tmp_path / "actor.onnx").write_text("not a model")
     graph = run("run", "penalty", f"model:={tmp_path}")

@@ -20,7 +20,6 @@ from unitree_sdk2py.idl import default
 from unitree_sdk2py.utils.crc import CRC
 from unitree_sdk2py.utils.thread import RecurrentThread
 
-from davis_bringup.process import leave_real_time
 from davis_core.depth import DepthGeometry
 from davis_core.messages import BEAT
 from davis_core.model import load_model
@@ -119,7 +118,6 @@ def main(domain: str, folder: str, style: str) -> None:
         node.create_subscription(topic.type, topic.name, callback, topic.qos)
     with contextlib.suppress(KeyboardInterrupt, ExternalShutdownException):
         rclpy.spin(node)
-    leave_real_time()
     node.destroy_node()
     os._exit(0)  # the SDK's threads cannot be stopped while states arrive
 
