@@ -4,7 +4,6 @@ It follows Unitree's examples: the SDK's classes, and a callback on every state.
 tick, and sends commands at 200 Hz. It has no checks at all, and borrows our own fastest resampling and model code.
 """
 
-import contextlib
 import itertools
 import os
 import sys
@@ -14,7 +13,6 @@ from typing import Any
 import cv2
 import numpy as np
 import rclpy
-from rclpy.executors import ExternalShutdownException
 from unitree_sdk2py.core.channel import ChannelFactoryInitialize, ChannelPublisher, ChannelSubscriber
 from unitree_sdk2py.idl import default
 from unitree_sdk2py.utils.crc import CRC
@@ -116,8 +114,11 @@ def main(domain: str, folder: str, style: str) -> None:
     node = rclpy.create_node("baseline", start_parameter_services=False)
     for topic, callback in ((topics.CAMERA_INFO, script.on_info), (topics.CAMERA_IMAGE, script.on_image)):
         node.create_subscription(topic.type, topic.name, callback, topic.qos)
-    with contextlib.suppress(KeyboardInterrupt, ExternalShutdownException):
+    try:
         rclpy.spin(node)
+    except (KeyboardInterrupt, Exception):  # what a signal makes rclpy raise depends on when it comes
+        if rclpy.ok():
+            raise
     node.destroy_node()
     os._exit(0)  # the SDK's threads cannot be stopped while states arrive
 
