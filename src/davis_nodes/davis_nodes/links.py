@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from davis_core import extras
 from davis_core.calibration import Calibration, find_calibration
-from davis_core.errors import DavisError
 from davis_core.link import Damper, Link
 from davis_core.robot import load_robot
 from davis_core.safety import HEARTBEAT
@@ -18,8 +17,6 @@ if TYPE_CHECKING:
 
 def calibration_of(settings: Settings) -> Calibration | None:
     """Return the calibration in force, or None on hardware that has none."""
-    if settings.calibration and settings.link != "unitree":
-        raise DavisError("calibration:= corrects the head service, so it needs link:=unitree")
     return find_calibration(settings.calibration, hardware=settings.robot == "g1")
 
 

@@ -39,7 +39,7 @@ class Watchdog(Node):
         self._damper = open_damper(self)
         self._commands, self._granted = self.output(topics.COMMAND), self.output(topics.REQUEST)
         self._statuses, self._diagnostics = self.output(topics.STATUS), self.output(topics.DIAGNOSTICS)
-        self._status, self._status_at = Status(), -math.inf
+        self._status = Status()
         self._announcer = Announcer(settings.operator != "script", self.now())
         self.listen(topics.STATE, self._hear_beat)
         self.listen(topics.TARGET, self._hear_target)
@@ -50,6 +50,7 @@ class Watchdog(Node):
             self.create_service(Trigger, request.name.lower(), partial(self._serve, request))
         timeout = safety.timeouts.state + PAST
         self._postpone = self.every(timeout / math.ceil(timeout / LONGEST_LOOK), self._miss_beat)
+        self.every(HEARTBEAT, self._tell)
         self.every(DIAGNOSTICS_PERIOD, self._diagnose)
 
     def ask(self, request: Request) -> str:
@@ -94,18 +95,21 @@ class Watchdog(Node):
 
     def _act(self, command: Command | None) -> None:
         """Send the command, or the one that a new state calls for at once, and then say what has changed."""
-        now = self.now()
         if self.host.ending and self.settings.drives_hardware:
             self.guard.end(at_once=self.host.interrupts > 1)
         if command is None and self.guard.machine.state is not self._status.state:
             command = self.guard.resting_command()
         if command:
             self._commands(command)
-        if now - self._status_at >= HEARTBEAT or self.guard.machine.differs_from(self._status, now):
-            self._status, self._status_at = self.guard.machine.status(now), now
-            self._statuses(self._status)
-            for line in self._announcer.news(self._status, now):
-                log.info(line)
+        if self.guard.machine.differs_from(self._status, self.now()):
+            self._tell()
+
+    def _tell(self) -> None:
+        now = self.now()
+        self._status = self.guard.machine.status(now)
+        self._statuses(self._status)
+        for line in self._announcer.news(self._status, now):
+            log.info(line)
 
     def _diagnose(self) -> None:
         if self._diagnostics.heard:
