@@ -90,7 +90,9 @@ def run_graph(task: str, arguments: Mapping[str, str]) -> int:
         finally:
             for number, handler in handlers.items():
                 signal.signal(number, handler)
-    if settings.record:
+    if settings.record and not any(Path(settings.record).iterdir()):  # the run ended before the recorder had started
+        Path(settings.record).rmdir()
+    elif settings.record:
         print(f"Recording: {settings.record}", flush=True)
         if code == 0:
             from davis_eval.report import write_report

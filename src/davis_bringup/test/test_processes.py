@@ -116,6 +116,14 @@ def test_a_process_that_is_stuck_in_a_library_as_it_leaves_still_ends_with_its_s
     assert (ended.returncode, ended.stdout) == (code, b"last words\n")
 
 
+def test_a_run_that_ends_before_it_records_leaves_no_empty_recording(run, tmp_path):
+    (tmp_path / "mcap.py").write_text("raise ModuleNotFoundError('no mcap')")  # found first, in the run's folder
+    graph = run("run", "walk", "record:=runs", lenient(tmp_path, 2))
+    assert graph.ends() == 1
+    assert not any((tmp_path / "runs").iterdir())
+    assert "Recording:" not in graph.log.read_text()
+
+
 def test_a_node_that_cannot_start_ends_the_run_with_its_reason(run, tmp_path):
     (tmp_path / "actor.onnx").write_text("not a model")
     graph = run("run", "penalty", f"model:={tmp_path}")
