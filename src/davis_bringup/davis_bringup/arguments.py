@@ -111,6 +111,7 @@ def _contradiction(settings: Settings, given: Mapping[str, Any]) -> str:
             f"interface:={settings.interface} needs robot:=g1: simulations stay on lo": settings.interface == "lo",
             "domain:=0 is the real robot's: a simulation needs another": given.get("domain") != 0,
             "domain:= needs link:=unitree; ROS_DOMAIN_ID sets ROS's": settings.link == "unitree" or not settings.domain,
+            "calibration:= is for the head of link:=unitree": settings.link == "unitree" or not settings.calibration,
             f"{robot} speaks only link:=topics": settings.robot != "isaac" or settings.link == "topics",
         }
     return next((reason for reason, kept in rules.items() if not kept), "")

@@ -45,6 +45,7 @@ def read(line):
         ("penalty robot:=g1 interface:=lo trials:=3", "trials:= is for the referee"),
         ("penalty interface:=eth0", "needs robot:=g1"),
         ("penalty link:=unitree domain:=0", "the real robot's"),
+        ("penalty calibration:=mine.yaml", "for the head of link:=unitree"),
         ("penalty protocol:=corner", "no protocol named corner"),
         ("penalty protocol:=slalom", "scores dribble, and the penalty task runs shoot"),
         ("penalty model:=/nowhere", "no model in /nowhere"),
