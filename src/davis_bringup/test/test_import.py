@@ -15,7 +15,10 @@ from davis_core.depth import DepthGeometry
 from davis_core.model import load_model
 from davis_core.observation import History, Sample
 from davis_core.robot import load_robot
+from davis_eval.bag_reader import BagReader
+from davis_eval.replay import replay
 
+ROOT = Path(__file__).resolve().parents[3]
 ROBOT = load_robot()
 NAMES = sorted(ROBOT.joint_names, key=lambda name: name[::-1])
 PLACES = [ROBOT.joint_names.index(name) for name in NAMES]
@@ -165,9 +168,12 @@ def test_a_transposed_image_is_refused_and_an_earlier_model_is_never_overwritten
     assert "already" in capsys.readouterr().err
 
 
-def test_the_manuals_example_imports(tmp_path):
-    page = (Path(__file__).resolve().parents[3] / "docs/own-policies.md").read_text()
+def test_the_manuals_example_imports_and_is_scored_and_replayed(tmp_path):
+    page = (ROOT / "docs/own-policies.md").read_text()
     (tmp_path / "my_shot.yaml").write_text(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
     write_graph(tmp_path / "policy.onnx")
     assert main(["import", str(tmp_path / "my_shot.yaml")]) == 0
     assert load_model(tmp_path / "my_shot", ROBOT).spec.objects == ("ball", "goal")
+    assert main(["eval", "penalty", "--model", str(tmp_path / "my_shot"), "--trials", "1"]) == 0
+    walk, shoot = replay(BagReader(ROOT / "src/davis_eval/test/penalty.mcap"), ROBOT, tmp_path / "my_shot")
+    assert (walk.same_model, shoot.folder, shoot.equal) == (True, tmp_path / "my_shot", False)
