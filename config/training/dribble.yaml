@@ -1,28 +1,29 @@
 format: 1
 starts_from: shoot
-first_noise: 0.58
-million_steps: 140
+takes_over_from: [shoot]
+first_noise: 0.5
+million_steps: 300
 schedule:
-  difficulty: {20: 0.4, 90: 1}
-  penalty_scale: 0.8
-  entropy: {0: 0.003, 50: 0.002, 70: 0.0007, 75: -0.001, 110: -0.003}
-  desired_kl: {115: 0.015, 140: 0.005}
-  encoder_rate: {80: 3.0e-4, 138: 5.0e-5}
-  banked_starts: 0
-  leash: {0: 2, 80: 1.1}  # m; a further ball is lost
-  patience: {40: 6, 90: 3.5}  # s that it may stay out of the band
-  losses_per_second: {30: 0, 60: 0.025}  # how often it is put down somewhere else
+  difficulty: {20: 0.4, 100: 1}
+  penalty_scale: 0.7
+  entropy: {0: 0.002, 80: 0.001, 150: 0.0007, 160: -0.0005, 230: -0.0005, 270: -0.002}
+  desired_kl: {255: 0.015, 300: 0.004}
+  encoder_rate: {150: 3.0e-4, 295: 5.0e-5}
+  banked_starts: 0.1
+  leash: {0: 2, 80: 1.2, 220: 0.9}  # m; a further ball is lost
+  patience: {40: 6, 120: 3.5}  # s that it may stay out of the band
+  losses_per_second: {30: 0, 60: 0.02}  # how often it is put down somewhere else
 rewards:
-  velocity: 1.5
-  progress: 1
-  heading: 0.7
-  gaze: 0.7
+  velocity: {40: 1.5, 140: 0.6}
+  progress: {40: 1, 140: 0.5}
+  heading: {40: 0.7, 140: 0.4}
+  gaze: 0.5
   ball_seen: 0.3
-  ball_velocity: {70: 3, 80: 5}
-  ball_progress: 2
+  ball_velocity: {0: 4, 60: 6, 150: 6, 180: 9}
+  ball_progress: 1.5
   near: 1.5
-  in_band: {70: 1, 80: 2}
-  too_far: {70: -4, 80: -7}
-  stride: {70: 2, 80: 3}
-  lost: {70: -100, 80: -200}  # once, as is the next
-  fall: {70: -100, 80: -300}
+  in_band: {40: 1, 180: 3}
+  too_far: {40: -4, 200: -10}
+  stride: {40: 2.5, 140: 1.8}
+  lost: {40: -100, 200: -350}  # once, as is the next
+  fall: {40: -100, 200: -600}

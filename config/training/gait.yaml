@@ -1,9 +1,10 @@
 # Reward weights per second that every skill shares; davis_train/gait.py defines the terms.
 alive: 0.5
 fall: -100  # once
-stride: 2
-clearance: -6
-slip: -0.3
+stride: 2.5
+short_step: -20
+clearance: -15
+slip: -0.6
 impact: -2
 flight: -1
 tilt: -6

@@ -1,13 +1,13 @@
 format: 1
 starts_from: shoot
-takes_over_from: [shoot, dribble]
-first_noise: 0.5
-million_steps: 43
+takes_over_from: [shoot, dribble, power_shot]
+first_noise: 0.4
+million_steps: 75
 schedule:
   difficulty: 1
   penalty_scale: 1
-  entropy: {0: 0.001, 25: -0.001}
-  desired_kl: {35: 0.015, 43: 0.005}
+  entropy: {20: 0.001, 55: -0.002}
+  desired_kl: {58: 0.015, 75: 0.004}
   banked_starts: 0.6  # share of episodes that take over from another skill
 rewards:
   velocity: 2
@@ -15,11 +15,9 @@ rewards:
   heading: 1
   turning: 2
   stand: 1.2
-  stride: 7
-  short_step: -15
   fidget: -1
   slouch: -2
   stagger: -3
   strain: -2.0e-4
-  head_still: -1
-  fall: -300  # once
+  head_still: -2
+  fall: -500  # once

@@ -8,7 +8,7 @@ from davis_core.depth_checks import DepthChecks
 from davis_core.errors import DavisError
 from davis_core.events import Event, Findings, State
 from davis_core.messages import BEAT, DepthFrame, Estimate, Status, Target
-from davis_core.model import Model, Percept
+from davis_core.model import Memory, Model, Percept
 from davis_core.observation import History
 from davis_core.progress import Ending, Progress
 from davis_core.safety import Safety
@@ -25,7 +25,7 @@ class Controller:
         self._depth = DepthChecks(safety)
         self._status = Status()
         self._percept: Percept | None = None
-        self._depth_stamp = 0
+        self._depth_stamp, self._memory = 0, Memory()
         self._progress: Progress | None = None
         self._ending: Ending | None = None
         self._ramp_start = self._last = walk.actions.default
@@ -62,6 +62,7 @@ class Controller:
         if state is State.SKILL and self._progress:
             model, self._ending = self._skills[self._status.skill], self._ending or self._progress.ending(now)
             finished = self._ending in (Ending.KICKED, Ending.TIMED_OUT)
+        self._memory = self._memory if state.balancing else Memory()
         if state.balancing:
             q = self._act(model, history)
         elif state is State.STAND:
@@ -85,7 +86,7 @@ class Controller:
         return self._status.skill in self._skills and self._skills[self._status.skill].spec.depth is not None
 
     def _act(self, model: Model, history: History) -> np.ndarray:
-        action = model.action(history, self._percept)
+        action = model.action(history, self._percept, self._memory)
         if np.abs(action).max() <= self._limits.largest_action:
             return model.actions.targets(np, action)
         return model.actions.default + model.actions.scale * action  # unclamped, for the watchdog to refuse

@@ -19,6 +19,7 @@ from davis_core.observation import ActionMap, History, Sample, frames
 from davis_core.robot import Robot
 
 MAX_GRAPH_BYTES = 256 << 20
+MEMORY, NEXT_MEMORY = "memory", "next_memory"  # an input and an output of an actor that carries state
 WARM_UP_RUNS = 3  # a GPU provider builds and tunes its kernels during the first ones
 # ONNX Runtime's name and options for each `provider:=`. TensorFloat-32 would miss the stored outputs.
 _CUDA = ("CUDAExecutionProvider", {"use_tf32": "0"})
@@ -35,6 +36,15 @@ class Percept(NamedTuple):
     latent: NDArray[np.float32]
     centres: NDArray[np.float32]  # m, (objects, 3): level frame along the head, origin on the camera's centre line
     visibility: NDArray[np.float32]  # probability; a centre means nothing while this is low
+
+
+class Memory:
+    """What an actor carries from beat to beat. It starts empty whenever another model answered the last beat."""
+
+    def __init__(self) -> None:
+        """Remember nothing."""
+        self.owner: Model | None = None
+        self.inputs: dict[str, NDArray[np.float32]] = {}
 
 
 class Model:
@@ -56,6 +66,11 @@ class Model:
             self._encoder = open_graph(graph, model_spec.ENCODER_FILE, provider)
             _probe(self._encoder, model_spec.ENCODER_FILE)
         self._perceived = [tensor.name for tensor in self._actor.get_inputs() if tensor.name in Percept._fields]
+        self._empty = {
+            end.name: np.zeros(end.shape, np.float32) for end in self._actor.get_inputs() if end.name == MEMORY
+        }
+        self.remembers = bool(self._empty)
+        self._outputs = ["action", NEXT_MEMORY] if self.remembers else ["action"]
         self.kp, self.kd = np.array(spec.kp), np.array(spec.kd)
         self.actions = ActionMap(np.array(spec.default), np.array(spec.action_scale), robot.lower, robot.upper)
         self._command_range = np.array(spec.command_low), np.array(spec.command_high)
@@ -73,20 +88,29 @@ class Model:
         image = self.spec.depth.normalise(np, metres).astype(np.float32)
         return Percept(*(output[0] for output in self._encoder.run(Percept._fields, {"depth": image[None]})))
 
-    def action(self, history: History, percept: Percept | None = None) -> NDArray[np.float32]:
-        """Return the actor's own output, before it is scaled and bounded."""
+    def action(
+        self, history: History, percept: Percept | None = None, memory: Memory | None = None
+    ) -> NDArray[np.float32]:
+        """Return the actor's own output, before it is scaled and bounded, and bring `memory` up to date."""
         samples, commanded = history.samples, self.spec.command != "none"
         if commanded:
-            samples = samples._replace(command=samples.command.clip(*self._command_range))
+            low, high = self._command_range
+            samples = samples._replace(command=np.minimum(np.maximum(samples.command, low), high))
         inputs = {"history": frames(np, samples, self.actions, commanded).astype(np.float32)[None]}
         if percept is not None:
             inputs |= {name: getattr(percept, name)[None] for name in self._perceived}
-        action: NDArray[np.float32] = self._actor.run(["action"], inputs)[0][0]
+        inputs |= memory.inputs if memory and memory.owner is self else self._empty
+        actions, *carried = self._actor.run(self._outputs, inputs)
+        if memory:
+            memory.owner, memory.inputs = self, dict(zip(self._empty, carried, strict=True))
+        action: NDArray[np.float32] = actions[0]
         return action
 
-    def act(self, history: History, percept: Percept | None = None) -> NDArray[np.float64]:
+    def act(
+        self, history: History, percept: Percept | None = None, memory: Memory | None = None
+    ) -> NDArray[np.float64]:
         """Return joint targets in rad, inside the joints' ranges. A NaN stays a NaN, for the checks to find."""
-        targets: NDArray[np.float64] = self.actions.targets(np, self.action(history, percept))
+        targets: NDArray[np.float64] = self.actions.targets(np, self.action(history, percept, memory))
         return targets
 
     def rehearse(self) -> bool:

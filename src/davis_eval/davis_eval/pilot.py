@@ -4,7 +4,7 @@ import numpy as np
 
 from davis_core.arrays import direction, heading
 from davis_core.link import Motion, Setpoint
-from davis_core.model import Model, Percept
+from davis_core.model import Memory, Model, Percept
 from davis_core.observation import History, Sample, projected_gravity
 from davis_core.progress import Progress
 from davis_eval.referee import STILL, Referee
@@ -16,7 +16,7 @@ class Pilot:
     def __init__(self, walk: Model, skill: Model, motion: Motion) -> None:
         """Begin in `walk`, as though the robot had been holding its default pose."""
         self._walk, self._skill = walk, skill
-        self._targets = walk.actions.default
+        self._targets, self._memory = walk.actions.default, Memory()
         self._history = History.starting_from(self._sample(motion, STILL))
         self._progress: Progress | None = None  # set while the skill runs
         self.percept: Percept | None = None
@@ -41,7 +41,7 @@ class Pilot:
         if referee and model.spec.command == "ball":
             command = np.append(direction(np, referee.course - heading(np, motion.quaternion)), referee.ball_speed)
         self._history.push(self._sample(motion, command))
-        self._targets = model.act(self._history, self.percept)
+        self._targets = model.act(self._history, self.percept, self._memory)
         return Setpoint(self._targets, model.kp, model.kd)
 
     def _hand_over(self, referee: Referee, now: float) -> None:

@@ -11,8 +11,8 @@ import numpy as np
 from davis_core.config import MODELS
 from davis_core.errors import DavisError
 from davis_core.events import State
-from davis_core.messages import Target
-from davis_core.model import Model, Percept, load_model
+from davis_core.messages import BEAT, Target
+from davis_core.model import Memory, Model, Percept, load_model
 from davis_core.observation import HISTORY_STEPS, History
 from davis_core.robot import Robot
 from davis_eval.bag_reader import BagReader
@@ -22,6 +22,7 @@ from davis_nodes.topics import Topic
 
 TOLERANCE = 1e-4  # rad
 NEEDED: tuple[Topic[Any], ...] = (topics.TARGET, topics.PROPRIOCEPTION, topics.STATUS, topics.MODELS)
+LONGEST_BEAT = 1.5 * BEAT  # s; a longer wait may hide a target that the bag lacks
 WINDOW = 100  # beats by which a bag's topics may be out of step with each other
 
 
@@ -62,7 +63,7 @@ class _Recording:
         self._reader = reader
 
     def targets(self) -> Iterator[tuple[str, Target]]:
-        """Yield each target that a model made, with the model's name, once its inputs have had time to arrive."""
+        """Yield each target with the name of the model that was to make it, once its inputs have had time to arrive."""
         needed = {topic.name: topic for topic in NEEDED}
         wanted = needed | {topics.DEPTH.name: topics.DEPTH}
         waiting: deque[tuple[str, Target]] = deque()
@@ -80,7 +81,7 @@ class _Recording:
                 recent[value.stamp] = value
                 if len(recent) > 2 * WINDOW:
                     del recent[next(iter(recent))]
-            elif value.state.balancing or waiting:
+            else:
                 waiting.append((skill if value.state is State.SKILL else WALK, value))
                 if len(waiting) > WINDOW and not needed:
                     yield waiting.popleft()
@@ -96,21 +97,29 @@ def replay(reader: BagReader, robot: Robot, other: Path | None = None) -> list[C
     runs: dict[str, tuple[Model, Comparison]] = {}
     seen: tuple[str, int] | None = None
     percept: Percept | None = None
+    memory, last, doubtful = Memory(), None, True  # the bag may lack a beat since the memory was last empty
     for name, target in recording.targets():
+        if last and last.state is not target.state:
+            memory, doubtful = Memory(), False
+        doubtful |= not last or target.stamp - last.stamp > LONGEST_BEAT * 1e9
+        last = target
         if not target.state.balancing or name not in recording.models:
             continue
         if name not in runs:
-            folder, model = _choose(name, recording.models[name], substitute, robot)
+            folder, model = _choose(name, recording.models, substitute, robot)
             runs[name] = model, Comparison(name, folder, model.sha256 == recording.models[name]["sha256"])
         model, comparison = runs[name]
         history, frame = recording.histories.get(target.stamp), recording.frames.get(target.depth_stamp)
         if history is None or (model.spec.depth and frame is None):
-            comparison.skipped += 1
+            comparison.skipped, doubtful = comparison.skipped + 1, True
             continue
         if model.spec.depth and frame and seen != (name, frame.stamp):
             seen, percept = (name, frame.stamp), model.encode(frame.metres)
         rows = history.samples.astype(np.float32).reshape(HISTORY_STEPS, -1)
-        difference = np.nan_to_num(np.abs(model.act(History(rows), percept) - target.q), nan=np.inf)
+        difference = np.nan_to_num(np.abs(model.act(History(rows), percept, memory) - target.q), nan=np.inf)
+        if doubtful and model.remembers and comparison.same_model and difference.max() > TOLERANCE:
+            comparison.skipped += 1
+            continue
         comparison.beats += 1
         comparison.squares += np.square(difference).mean()
         if difference.max() > comparison.worst:
@@ -128,11 +137,13 @@ def replay(reader: BagReader, robot: Robot, other: Path | None = None) -> list[C
 
 
 def _choose(
-    name: str, recorded: dict[str, Any], substitute: tuple[Path, Model] | None, robot: Robot
+    name: str, models: dict[str, Any], substitute: tuple[Path, Model] | None, robot: Robot
 ) -> tuple[Path, Model]:
     """Prefer the model asked for, then the folder that the run used, then the shipped model of that name."""
-    if substitute and substitute[1].spec.skill == name:
-        return substitute
-    folder = Path(recorded["folder"])
+    if substitute:
+        spec = substitute[1].spec  # an imported model has a name of its own, and is known by its command
+        if spec.skill == name or (spec.skill not in models and spec.command == models[name]["command"]):
+            return substitute
+    folder = Path(models[name]["folder"])
     folder = folder if folder.is_dir() else MODELS / name
     return folder, load_model(folder, robot)

@@ -13,6 +13,7 @@ Ablation = Literal[
     "fixed-head",
     "scripted-head",
     "end-to-end",
+    "no-memory",
 ]
 
 

@@ -44,7 +44,7 @@ class Reading(NamedTuple):
 
 def new_encoder(random: np.random.Generator, objects: Sequence[str]) -> Encoder:
     """Draw an untrained encoder."""
-    geometry, gain, stride = DepthGeometry(), 1.2, _PATCH * np.prod(_STRIDES)
+    geometry, gain, stride = DepthGeometry(), 1.2, _PATCH * int(np.prod(_STRIDES))
     cells = -(-geometry.height // stride) * -(-geometry.width // stride)
     return Encoder(
         patch=Layer.new(random, (_PATCH_FEATURES, _CHANNELS[0]), gain),

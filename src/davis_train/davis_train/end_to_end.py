@@ -43,9 +43,8 @@ def learn(
     def loss(encoder: Encoder, exposure: Exposures, pull: Array) -> Array:
         latent, centres, logits = perception.read(encoder, *exposure)
         percept = Percept(latent, centres, jax.lax.stop_gradient(jax.nn.sigmoid(logits)))  # the gate stays detached
-        return (
-            knobs["beta"] * (pull * jax.vmap(policy.observe, (None, 0))(np.zeros(policy.history_shape), percept)).sum()
-        )
+        observe = jax.vmap(lambda seen: policy.observe(np.zeros(policy.history_shape), seen, policy.empty_memory))
+        return knobs["beta"] * (pull * observe(percept)).sum()
 
     def update(carry: tuple[Encoder, Any], inputs: tuple[Exposures, Array]) -> tuple[tuple[Encoder, Any], None]:
         return descend(carry[0], jax.grad(loss)(carry[0], *inputs), carry[1], knobs["encoder_rate"]), None

@@ -1,9 +1,7 @@
 """Starts and steps one world of a skill, and says what the actor and the critic are told about it."""
 
-from functools import partial
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 
@@ -15,15 +13,16 @@ from davis_sim.scenery import draw_scenery
 from davis_train import gait, landmarks
 from davis_train.bank import lay
 from davis_train.chance import dice
-from davis_train.features import AXIAL, EVEN, LEVEL, POLAR, Feature, join, joint_mirror, scalars, sides
+from davis_train.features import AXIAL, EVEN, LEVEL, ODD, POLAR, Feature, join, joint_mirror, scalars, sides
 from davis_train.physics import STEP, Motion, Physics
 from davis_train.skill import Metric, Skill
-from davis_train.world import Bank, Knobs, Terms, World
+from davis_train.world import Bank, Knobs, Terms, World, choose
 
 _SENSOR_NOISE = Sample(gyro=0.14, gravity=0.025, position=0.01, speed=0.75, target=0.0, command=0.0)  # uniform, +-
 _START_SPREAD, _START_SPEED, _START_DROP = 0.07, 0.2, 0.012  # rad, m/s, m
+_ASTRAY_SHARE = 0.4  # of starts with the head anywhere, and more often down, so that a skill learns to look round
 _GRADUAL = ("joint_offset", "torso_com", "torso_mass", "ground_softness", "slope", "unevenness", "friction", "kp", "kd")
-_BARE_SHARE, _OUT_OF_SIGHT = 0.2, 50.0  # of worlds without scenery, and how many m it is moved
+_BARE_SHARE, _OUT_OF_SIGHT = 0.2, 50.0  # of worlds without scenery, or a net to see, and m that scenery is moved
 _FRESH_GROUND = 0.03  # m; a foot that is higher comes down on a new bump
 _BLOWN_UP = 300.0  # m/s or rad/s
 
@@ -53,6 +52,9 @@ class Environment:
         start, task = self.skill.start(uniform, knobs)
         errors = self._draw(uniform, difficulty)
         joints = self.robot.default + _START_SPREAD * (2 * uniform(self.robot.default.shape) - 1)
+        head, astray = self.robot.head, uniform(()) < _ASTRAY_SHARE
+        glance = between((self.robot.lower[head], self.robot.upper[head]), uniform((2,)) ** np.array([1, 0.5]))
+        joints = joints.at[head].set(jnp.where(astray, glance, joints[head]))
         pelvis = [self.physics.standing_height + _START_DROP, jnp.cos(start.yaw / 2), 0, 0, jnp.sin(start.yaw / 2)]
         ball = jnp.array([errors.ball_radius, 1, 0, 0, 0])
         qpos = jnp.concatenate([start.robot, jnp.array(pelvis), joints, start.ball, ball])
@@ -60,8 +62,9 @@ class Environment:
         moment, banked = lay(bank, uniform(()), start), uniform(()) < knobs["banked_starts"]
         if self.skill.objects:  # a skill that plays the ball places it itself
             moment = Bank(moment.qpos.at[-7:].set(qpos[-7:]), moment.qvel.at[-6:].set(0), moment.target)
-        qpos, qvel, target = jax.tree.map(partial(jnp.where, banked), moment, Bank(qpos, qvel, joints))
+        qpos, qvel, target = choose(banked, moment, Bank(qpos, qvel, joints))
         scenery, away = draw_scenery(jnp, self.pitch, uniform), _OUT_OF_SIGHT * (uniform(()) < _BARE_SHARE)
+        errors = errors._replace(net_density=errors.net_density * (uniform(()) > _BARE_SHARE))
         push, feet = self._push(uniform, difficulty), jnp.zeros(2)
         world = World(
             motion=Motion(qpos, qvel, jnp.zeros_like(qvel)),
@@ -75,6 +78,7 @@ class Environment:
             difficulty=difficulty,
             target=target,
             history=None,
+            phase=jnp.zeros(()),
             time_left=self.pitch.rules.time_limit * between((0.6, 1.0), uniform(())),  # so that worlds end apart
             since_touch=jnp.float32(self.pitch.rules.time_limit),
             air_time=feet,
@@ -88,7 +92,7 @@ class Environment:
         uniform, due = dice(key, 128), before.push.wait <= 0
         motion = before.motion._replace(qvel=before.motion.qvel.at[:6].add(due * before.push.velocity))
         waiting = before.push._replace(wait=before.push.wait - STEP)
-        push = jax.tree.map(lambda new, old: jnp.where(due, new, old), self._push(uniform, before.difficulty), waiting)
+        push = choose(due, self._push(uniform, before.difficulty), waiting)
         bumps = jnp.where(before.pose.sole_height > _FRESH_GROUND, before.draw.unevenness * uniform((2,)), before.bumps)
         target = self.actions.targets(jnp, action)
         motion, effort = self.physics.advance(motion, before.draw, bumps, before.target, target)
@@ -100,6 +104,7 @@ class Environment:
             bumps=bumps,
             push=push,
             target=target,
+            phase=gait.tick(before.phase),
             time_left=before.time_left - STEP,
             since_touch=(before.since_touch + STEP) * ~effort.touched_ball,
             air_time=(before.air_time + STEP) * ~grounded,
@@ -115,7 +120,7 @@ class Environment:
         failed |= fell
         done = failed | finished | (world.time_left <= 0)
         metrics = {name: Metric(value, counts & done) for name, (value, counts) in results.items()}
-        metrics["falls"] = Metric(fell, done)
+        metrics |= gait.metrics(before, world) | {"falls": Metric(fell, done)}
         history = jnp.concatenate([world.history[1:], self._sense(world, uniform)[None]])
         return world._replace(history=history), Transition(terms | own, done, done & ~failed, metrics)
 
@@ -128,6 +133,7 @@ class Environment:
             "velocity": Feature(world.local(world.velocity), POLAR),
             "guide_velocity": Feature(world.local(jnp.append(guide.velocity, 0))[:2], LEVEL),
             "guide_turn": Feature(jnp.array([jnp.cos(guide.turn), jnp.sin(guide.turn)]), LEVEL),
+            "rhythm": Feature(gait.rhythm(world.phase), ODD),
             "height": scalars(3 * world.position[2]),
             "soles": Feature(5 * world.pose.sole_height, feet),
             "air_time": Feature(jnp.minimum(world.air_time, 1), feet),

@@ -10,12 +10,13 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import onnx
+from jax.flatten_util import ravel_pytree
 
 from davis_core import model_spec
 from davis_core.arrays import Array
 from davis_core.depth import DepthGeometry
 from davis_core.errors import DavisError
-from davis_core.model import Percept, load_model
+from davis_core.model import MEMORY, NEXT_MEMORY, Percept, load_model
 from davis_core.model_writer import write_model
 from davis_train import checkpoint, onnx_graph
 from davis_train.encoder import encode
@@ -40,10 +41,13 @@ def export(run: Path, folder: Path) -> None:
         latent, centres, logits = encode(encoder, objects, depth, jnp.float32)
         return latent, centres, jax.nn.sigmoid(logits)
 
-    def act(history: Array, *seen: Array) -> Sequence[Array]:
-        percept = Percept(*(part[0] for part in seen)) if objects else policy.blank()
-        action, _ = policy.act(networks, normalisers.actor.normalise(policy.observe(history[0], percept)[None]))
-        return [policy.steer(action[0], history[0], percept)[None]]
+    nothing, unpack = ravel_pytree(policy.empty_memory)
+
+    def act(*batches: Array) -> Sequence[Array]:
+        history, *seen, memory = (batch[0] for batch in batches)
+        percept = Percept(*seen) if objects else policy.blank()
+        action, _, memory = policy.respond(networks, normalisers, history, percept, unpack(memory))
+        return policy.steer(action, history, percept)[None], ravel_pytree(memory)[0][None]
 
     random, geometry, encoder_graph = np.random.default_rng(0), DepthGeometry(), None
     history = normalisers.actor.mean[: np.prod(policy.history_shape)].reshape(1, *policy.history_shape)
@@ -54,6 +58,7 @@ def export(run: Path, folder: Path) -> None:
         depth = {"depth": geometry.normalise(np, floor).astype(np.float32)}
         encoder_graph, percept = _graph(see, depth, Percept._fields)
         inputs |= percept
+    inputs[MEMORY] = random.random((1, nothing.size), np.float32)
     spec = model_spec.ModelSpec.for_robot(
         robot,
         bool(objects),
@@ -65,7 +70,7 @@ def export(run: Path, folder: Path) -> None:
         objects=objects,
         training=saved.about.stages,
     )
-    actor_graph, action = _graph(act, inputs, ["action"])
+    actor_graph, action = _graph(act, inputs, ["action", NEXT_MEMORY])
 
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as temporary:

@@ -51,6 +51,7 @@ def joint_mirror(robot: Robot) -> Mirror:
 
 
 EVEN, POLAR, AXIAL, LEVEL = signs(1), signs(1, -1, 1), signs(-1, 1, -1), signs(1, -1)
+ODD = signs(-1, -1)  # a clock on which the two sides are half a turn apart
 
 
 @jax.tree_util.register_dataclass

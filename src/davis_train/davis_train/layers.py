@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -12,6 +12,7 @@ from davis_core.arrays import Array
 from davis_train.features import Mirror
 
 _CLIP = 8.0  # standard deviations
+_ALIGNMENT = 8  # a GPU multiplies twice as fast when the inputs are a multiple of this
 _SLOWEST_RATE = 1e-3  # per update
 
 
@@ -38,11 +39,18 @@ def new_mlp(random: np.random.Generator, sizes: Sequence[int], last_gain: float 
     return [*(Layer.new(random, shape) for shape in hidden), Layer.new(random, last, last_gain)]
 
 
-def mlp(layers: Sequence[Layer], inputs: Array) -> Array:
-    """Run a perceptron with ELU between its layers."""
-    for layer in layers[:-1]:
-        inputs = jax.nn.elu(layer(inputs))
-    return layers[-1](inputs)
+def mlp(layers: Sequence[Layer], inputs: Array, precision: Any = jnp.float32) -> Array:
+    """Run a perceptron with ELU between its layers, the hidden ones in the given floating-point type."""
+    (weight, bias), spare = layers[0], -inputs.shape[-1] % _ALIGNMENT
+    inputs = jnp.concatenate([inputs, jnp.zeros((*inputs.shape[:-1], spare), inputs.dtype)], axis=-1)
+    for layer in (Layer(jnp.concatenate([weight, np.zeros((spare, len(bias)), np.float32)]), bias), *layers[1:-1]):
+        inputs = jax.nn.elu(layer(inputs.astype(precision)))
+    return layers[-1](inputs.astype(jnp.float32))
+
+
+def quick_precision() -> Any:
+    """Return the floating-point type for work that three digits are enough for."""
+    return jnp.float32 if jax.default_backend() == "cpu" else jnp.bfloat16
 
 
 class Moments(NamedTuple):

@@ -1,6 +1,7 @@
 """Turns a JAX function into an ONNX graph, so that the exported network is the trainer's own code."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import jax
@@ -19,6 +20,9 @@ _DIRECT = {
     "min": "Min",
     "gt": "Greater",
     "neg": "Neg",
+    "floor": "Floor",
+    "sin": "Sin",
+    "cos": "Cos",
     "atan": "Atan",
     "tanh": "Tanh",
     "sqrt": "Sqrt",
@@ -70,6 +74,11 @@ class _Graph:
                 axis = options["axis"]
                 rows = (self._indices(row) for row in range(len(equation.outvars)))
                 results = [self._node("Gather", operands[0], row, axis=axis) for row in rows]
+            elif equation.primitive.name == "split":
+                edges, axis = np.cumsum([0, *options["sizes"]])[:, None], [options["axis"]]
+                results = [
+                    self._node("Slice", operands[0], *map(self._indices, (*ends, axis))) for ends in pairwise(edges)
+                ]
             elif options.get("name") == "elu":
                 results = [self._node("Elu", operands[0])]
             elif "jaxpr" in options:

@@ -12,6 +12,7 @@ from davis_core.model import Percept
 from davis_train import landmarks, render
 from davis_train.encoder import LATENT, Encoder, Reading, encode, supervise
 from davis_train.environment import Environment
+from davis_train.layers import quick_precision
 from davis_train.learner import descend
 from davis_train.world import Knobs, World
 
@@ -27,7 +28,6 @@ class Perception:
         self._objects, self.batch = environment.skill.objects, batch
         self._label = jax.vmap(partial(landmarks.label, environment.robot, environment.pitch, self._objects))
         self._photograph = jax.vmap(partial(render.photograph, environment.physics, environment.pitch))
-        self._precision = jnp.float32 if jax.default_backend() == "cpu" else jnp.bfloat16
 
     def see(self, encoder: Encoder, worlds: World, keys: Array, beta: Array) -> Percept:
         """Return `1 - beta` of the truth plus `beta` of the encoder's reading. An unseen object has no truth."""
@@ -48,7 +48,7 @@ class Perception:
         self, encoder: Encoder, optimiser: Any, worlds: World, key: Array, knobs: Knobs
     ) -> tuple[tuple[Encoder, Any], dict[str, Array]]:
         """Update the encoder on frames of randomly chosen worlds, and report its errors."""
-        sides = np.repeat(np.float32([1, -1]), self.batch)
+        sides = np.repeat(np.array([1, -1], np.float32), self.batch)
 
         def loss(encoder: Encoder, key: Array) -> tuple[Array, dict[str, Array]]:
             pick_key, image_key = jax.random.split(key)
@@ -68,4 +68,4 @@ class Perception:
     def read(self, encoder: Encoder, worlds: World, keys: Array, sides: Array = 1.0) -> Reading:
         """Photograph each world with the noise of its key, and encode the images."""
         images = self._photograph(worlds, jnp.broadcast_to(sides, len(keys)), keys)
-        return encode(encoder, self._objects, images, self._precision)
+        return encode(encoder, self._objects, images, quick_precision())

@@ -1,4 +1,4 @@
-"""One world's physics on MJX, with an explicit list of the contacts that matter."""
+"""One world's physics: MuJoCo's equations in JAX, for an explicit list of the contacts that matter."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 import mujoco
 import numpy as np
-from mujoco import mjx
+from scipy.spatial.transform import Rotation
 
 from davis_core import motor
 from davis_core.arrays import Array
@@ -15,11 +15,14 @@ from davis_core.pitch import Pitch
 from davis_core.robot import Robot
 from davis_sim import dynamics, mjcf
 from davis_sim.conditions import Draw
+from davis_train import contacts, solver
+from davis_train.contacts import Contacts
+from davis_train.mechanics import Mechanics, apply, integrate, product
 
 STEP = 1 / POLICY_RATE  # s
 SUBSTEPS = 4
 GRAVITY = 9.81  # m/s^2
-_SOLVER_ROUNDS = 3  # with fewer, the grass grips a struck ball: two send it 5 degrees astray, and one slows it by 30 %
+_MOST_GRIPS, _MOST_SLIPS = 10, 4  # contacts that push at once, with friction and without; flat feet and a ball make 9
 _SOLES = [[f"{side}_sole_{edge}" for edge in ("outer", "inner")] for side in mjcf.SIDES]
 _LIMB_PAIRS = [
     *[(f"left_{part}", f"right_{part}") for part in ("foot", "shin", "thigh")],
@@ -31,7 +34,7 @@ _LIMB_PAIRS = [
 
 
 class Motion(NamedTuple):
-    """All that is carried from step to step; see `davis_sim.mjcf` for the order."""
+    """All that is carried from step to step; see `davis_sim.mjcf` for the order. The ball's spin has the world's axes."""
 
     qpos: Array
     qvel: Array
@@ -65,38 +68,55 @@ class Physics:
     def __init__(self, robot: Robot, pitch: Pitch, solid_goal: bool) -> None:
         """Compile the model."""
         self.robot = robot
-        self.source = model = _with_pairs(mjcf.build(robot, pitch, STEP / SUBSTEPS), pitch, solid_goal).compile()
+        self.source = model = _with_backstop(mjcf.build(robot, pitch, STEP / SUBSTEPS), pitch).compile()
         self.standing_height = mjcf.standing_height(model, robot)
-        self._model, self._data = (
-            make(model, device=jax.local_devices()[0], impl="jax") for make in (mjx.put_model, mjx.make_data)
-        )
-        self._ball, self._camera = model.geom("ball").id, model.site("camera").id
         self._feet = np.array([model.geom(f"{side}_foot").id for side in mjcf.SIDES])
+        self._mechanics = Mechanics(model, model.geom_bodyid[self._feet])
+        soles = [*_SOLES[0], *_SOLES[1]]
+        gripping = [("floor", name) for name in ("ball", *soles)]
+        gripping += [("ball", name) for name in ("left_foot", "right_foot", *soles)]
+        goal = ("backstop", *mjcf.GOAL_FRAME) if solid_goal else ()
+        slippery = _LIMB_PAIRS + [(name, "ball") for name in ("left_shin", "right_shin", *goal)]
+        self._gripping = Contacts(model, self._mechanics, gripping, _MOST_GRIPS, rough=True)
+        self._slippery = Contacts(model, self._mechanics, slippery, _MOST_SLIPS, rough=False)
+        geoms = np.hstack([self._gripping.geoms, self._slippery.geoms])
+        self._is_touch = (geoms == model.geom("ball").id).any(0) & (model.geom_bodyid[geoms] > 0).all(0)
         self.soles = np.array([[model.geom(name).id for name in foot] for foot in _SOLES])
-        self._is_limb = np.isin(model.geom_bodyid, [model.body(link.name).id for link in robot.links])
         capsule = model.geom_type == mujoco.mjtGeom.mjGEOM_CAPSULE
         self._seen = np.setdiff1d(np.flatnonzero(capsule & (model.geom_group == mjcf.SEEN_GROUP)), self.soles)
         self.hands = np.searchsorted(self._seen, [model.geom(f"{side}_hand").id for side in mjcf.SIDES])  # in `centres`
         self.radii, self.half_lengths = model.geom_size[self._seen, :2].T
 
     def advance(self, motion: Motion, draw: Draw, bumps: Array, before: Array, target: Array) -> tuple[Motion, Effort]:
-        """Run one control step, in which the motors switch from the targets `before` once the new ones arrive."""
-        robot, model, curve = self.robot, self._drawn(draw, bumps), draw.curve(self.robot)
-        kp, kd, joints = robot.kp * draw.kp, robot.kd * draw.kd, len(robot.joints)
+        """Run one control step, in which the motors switch from the targets `before` once the new ones arrive.
+
+        A slope is gravity leaning over level ground, and a bump is a thicker sole.
+        """
+        robot, mechanics, fields = self.robot, self._mechanics, dynamics.model_fields(jnp, self.source, draw)
+        sizes, gravity = fields["geom_size"].at[self.soles, 0].add(bumps[:, None]), GRAVITY * down(draw)
+        moments = mechanics.moments(fields["body_mass"], fields["body_ipos"], fields["body_inertia"])
+        kp, kd, curve, order = robot.kp * draw.kp, robot.kd * draw.kd, draw.curve(robot), mechanics.order
 
         def substep(motion: Motion, index: Array) -> tuple[Motion, Effort]:
-            qpos, qvel, warm_start = motion
+            qpos, qvel, last = motion
             late = jnp.clip(draw.command_latency * SUBSTEPS / STEP - index, 0, 1)
-            error = target + late * (before - target) - qpos[7 : 7 + joints] - draw.joint_offset
-            torque = motor.torque(jnp, curve, kp, kd, error, qvel[6 : 6 + joints])
+            error = target + late * (before - target) - qpos[7:-7] - draw.joint_offset
+            torque = motor.torque(jnp, curve, kp, kd, error, qvel[6:-6])
             rolling = dynamics.rolling_force(jnp, draw, qpos[-5], qvel[-6:-3])
-            force = jnp.concatenate([jnp.zeros(6), torque, rolling, jnp.zeros(4)])
-            data = self._step(model, self._data.replace(qpos=qpos, qvel=qvel, qfrc_applied=force), warm_start)
-            contact = data._impl.contact
-            limbs = jnp.asarray(self._is_limb)[contact.geom]
-            touched = ((contact.geom == self._ball).any(1) & limbs.any(1) & (contact.dist < 0)).any()
-            effort = Effort(touched, (torque**2).sum(), jnp.where(limbs.all(1), contact.dist, 1.0))
-            return Motion(data.qpos, data.qvel, data.qacc), effort
+            frames = mechanics.frames(qpos)
+            axes, speeds = mechanics.freedoms(frames), qvel[order]
+            stops, rebound = contacts.limits(self.source, qpos, qvel, last)
+            force = (rebound + jnp.concatenate([jnp.zeros(6), torque, rolling, jnp.zeros(4)]))[order]
+            grips, slips = self._gripping.find(qpos, frames, sizes), self._slippery.find(qpos, frames, sizes)
+            gripping = self._gripping.rows(grips, qpos, speeds, axes, fields)
+            slippery = self._slippery.rows(slips, qpos, speeds, axes, fields)
+            system = mechanics.dynamics(frames, moments, axes, speeds, gravity, stops[order], force)
+            system += slippery.system(slippery.guess(last[order]))  # without friction, the guess needs no rounds
+            acceleration = solver.accelerate(system, gripping, last[order])[np.argsort(order)]
+            qvel += STEP / SUBSTEPS * acceleration
+            touched = (self._is_touch & (jnp.append(grips.gap, slips.gap) < 0)).any()
+            effort = Effort(touched, (torque**2).sum(), slips.gap[: len(_LIMB_PAIRS)])
+            return Motion(integrate(qpos, qvel, STEP / SUBSTEPS), qvel, acceleration), effort
 
         with jax.default_matmul_precision("highest"):
             motion, efforts = jax.lax.scan(substep, motion, np.arange(SUBSTEPS))
@@ -104,46 +124,23 @@ class Physics:
 
     def pose(self, qpos: Array, draw: Draw, bumps: Array) -> Pose:
         """Run the forward kinematics."""
-        data = mjx.kinematics(self._model, self._data.replace(qpos=qpos))
-        camera = dynamics.camera_pose(jnp, draw, data.site_xpos[self._camera], data.site_xmat[self._camera])
-        radius, half_length = self.source.geom_size[self.soles[0, 0], :2]
-        lowest = data.geom_xpos[self.soles, 2] - half_length * jnp.abs(data.geom_xmat[self.soles, 2, 2])
+        model, frames, site = self.source, self._mechanics.frames(qpos), self.source.site("camera")
+        centres, axes = contacts.place(model, self._mechanics, np.arange(model.ngeom), qpos, frames)
+        head, tilt = frames[site.bodyid[0], :3], Rotation.from_quat(site.quat, scalar_first=True).as_matrix()
+        mount, (radius, half_length) = (
+            qpos[:3] + apply(head, np.append(site.pos, 1)),
+            model.geom_size[self.soles[0, 0], :2],
+        )
+        lowest = centres[self.soles, 2] - half_length * jnp.abs(axes[self.soles, 2])
         return Pose(
-            data.site_xpos[self._camera],
-            *camera,
-            centres=data.geom_xpos[self._seen],
-            axes=data.geom_xmat[self._seen, :, 2],
-            feet=data.geom_xpos[self._feet],
-            foot_axes=data.geom_xmat[self._feet, :, 2],
+            mount,
+            *dynamics.camera_pose(jnp, draw, mount, product(head[:, :3], tilt)),
+            centres=centres[self._seen],
+            axes=axes[self._seen],
+            feet=centres[self._feet],
+            foot_axes=axes[self._feet],
             sole_height=lowest.min(1) - radius - bumps,
         )
-
-    def _step(self, model: mjx.Model, data: mjx.Data, acceleration: Array) -> mjx.Data:
-        """Integrate once, solving MuJoCo's own contact problem by rounds of an active-set method.
-
-        One round takes one factorisation, where one iteration of MJX's solver takes two and a line search, and it
-        lands nearer to the converged answer.
-        """
-        data = mjx.fwd_acceleration(model, mjx.fwd_velocity(model, mjx.fwd_position(model, data)))
-        jacobian, stiffness, reference = data._impl.efc_J, data._impl.efc_D, data._impl.efc_aref
-        inertia, active = mjx.full_m(model, data), (jacobian @ acceleration < reference) | (reference > 0)
-        for _ in range(_SOLVER_ROUNDS):
-            weighted = jacobian.T * (stiffness * active)
-            factor = jax.lax.linalg.cholesky(inertia + weighted @ jacobian, symmetrize_input=False)
-            acceleration = jax.scipy.linalg.cho_solve((factor, True), data.qfrc_smooth + weighted @ reference)
-            active = jacobian @ acceleration < reference
-        return mjx.euler(model, data.replace(qacc=acceleration))
-
-    def _drawn(self, draw: Draw, bumps: Array) -> mjx.Model:
-        """Apply a draw. A slope is gravity leaning over level ground, and a bump is a thicker sole."""
-        source = self.source
-        fields = dynamics.model_fields(jnp, source, draw)
-        fields["geom_size"] = fields["geom_size"].at[self.soles, 0].add(bumps[:, None])
-        geoms = np.stack([source.pair_geom1, source.pair_geom2])
-        leader = np.choose(source.geom_priority[geoms].argmax(0), geoms)  # as MuJoCo mixes unlisted pairs
-        fields["pair_solref"] = fields.pop("geom_solref")[leader]
-        fields["pair_friction"] = fields.pop("geom_friction")[leader][:, np.array([0, 0, 1, 2, 2])]
-        return self._model.tree_replace(fields | {"opt.gravity": GRAVITY * down(draw)})
 
 
 def down(draw: Draw) -> Array:
@@ -151,20 +148,10 @@ def down(draw: Draw) -> Array:
     return -jnp.append(draw.slope, 1.0) * jax.lax.rsqrt(1 + (draw.slope**2).sum())
 
 
-def _with_pairs(spec: mujoco.MjSpec, pitch: Pitch, solid_goal: bool) -> mujoco.MjSpec:
-    """Swap all-against-all collision for a list."""
-    spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_EULERDAMP
-    spec.worldbody.add_geom(  # a plane costs a fraction of the net's boxes
+def _with_backstop(spec: mujoco.MjSpec, pitch: Pitch) -> mujoco.MjSpec:
+    """Add a plane to stand for the net's boxes."""
+    spec.worldbody.add_geom(
         name="backstop", type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1), pos=(pitch.goal.depth, 0, 0),
         zaxis=(-1, 0, 0), priority=spec.geom("net_back").priority, solref=spec.geom("net_back").solref,
     )  # fmt: skip
-    for geom in spec.geoms:
-        geom.contype = geom.conaffinity = 0
-    gripping = [("floor", name) for name in ("ball", *_SOLES[0], *_SOLES[1])]
-    gripping += [("ball", name) for name in ("left_foot", "right_foot", *_SOLES[0], *_SOLES[1])]
-    goal = ("backstop", *mjcf.GOAL_FRAME) if solid_goal else ()
-    slippery = [("ball", name) for name in ("left_shin", "right_shin", *goal)] + _LIMB_PAIRS
-    for pairs, dimensions in ((gripping, 3), (slippery, 1)):
-        for first, second in pairs:
-            spec.add_pair(geomname1=first, geomname2=second, condim=dimensions)
     return spec

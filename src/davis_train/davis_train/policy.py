@@ -10,12 +10,14 @@ import numpy as np
 from davis_core.arrays import Array
 from davis_core.model import Percept
 from davis_core.observation import HISTORY_STEPS
+from davis_train import gait
 from davis_train.ablations import Ablation, has_geometry
 from davis_train.encoder import LATENT, LATENT_MIRROR
 from davis_train.environment import Environment
-from davis_train.features import EVEN, LEVEL, POLAR, Feature, Layout, flatten, join, joint_mirror
+from davis_train.features import EVEN, LEVEL, ODD, POLAR, Feature, Layout, flatten, join, joint_mirror
 from davis_train.landmarks import GAZE_DROP
-from davis_train.layers import Layer, Moments, mlp, new_mlp
+from davis_train.layers import Layer, Moments, mlp, new_mlp, quick_precision
+from davis_train.memory import Memory, Tracks
 
 GATE_FLOOR = 0.05
 _HIDDEN, _ESTIMATOR_HIDDEN = (512, 256, 128), (128, 64)
@@ -49,7 +51,11 @@ class Policy:
         self.history_shape = HISTORY_STEPS, len(self._frame_mirror.order)
         self.action_mirror = joint_mirror(environment.robot)
         self.critic_layout = critic_layout
-        self.actor_layout = Layout.of(jax.eval_shape(self._features, np.zeros(self.history_shape), self.blank()))
+        remembers = self.objects and has_geometry(ablations) and "no-memory" not in ablations
+        self.empty_memory = Memory(np.zeros((), np.float32), Tracks.empty(len(self.objects)) if remembers else None)
+        self.actor_layout = Layout.of(
+            jax.eval_shape(self._features, np.zeros(self.history_shape), self.blank(), self.empty_memory)
+        )
         latent = np.char.startswith(self.actor_layout.names, "latent")
         self.floors = np.where(latent, _LATENT_SPREAD, _LEAST_SPREAD), np.array(_LEAST_SPREAD)  # as in Normalisers
         self._history_size = HISTORY_STEPS * self.history_shape[1]
@@ -76,9 +82,21 @@ class Policy:
         shapes = (LATENT if self.objects else 0,), (len(self.objects), 3), (len(self.objects),)
         return Percept(*(np.zeros(shape, np.float32) for shape in shapes))
 
-    def observe(self, history: Array, percept: Percept) -> Array:
-        """Return one world's actor input. These two arguments are all that the robot will have."""
-        return flatten(self._features(history, percept))
+    def observe(self, history: Array, percept: Percept, memory: Memory) -> Array:
+        """Return one world's actor input."""
+        return flatten(self._features(history, percept, memory))
+
+    def respond(
+        self, networks: Networks, normalisers: Normalisers, history: Array, percept: Percept, memory: Memory
+    ) -> tuple[Array, Array, Memory]:
+        """Return one world's mean action, its input and its next memory. This is all that the robot will have."""
+        phase, tracks = gait.tick(memory.phase), memory.tracks
+        if tracks:
+            believed = jnp.ones(len(self.objects)) if "no-gate" in self._ablations else percept.visibility
+            tracks = tracks.updated(self._robot, self.objects, history, percept._replace(visibility=believed))
+        observation = self.observe(history, percept, Memory(phase, tracks))
+        mean, velocity = self.act(networks, normalisers.actor.normalise(observation))
+        return mean, observation, Memory(phase, tracks and tracks._replace(own_velocity=velocity[:2]))
 
     def act(self, networks: Networks, observation: Array) -> tuple[Array, Array]:
         """Return the mean action, and the estimate of the pelvis's velocity that went into it."""
@@ -101,15 +119,16 @@ class Policy:
 
     def value(self, networks: Networks, privileged: Array) -> Array:
         """Return the critic's estimate."""
-        return _VALUE_SCALE * mlp(networks.critic, privileged)[..., 0]
+        return _VALUE_SCALE * mlp(networks.critic, privileged, quick_precision())[..., 0]
 
     def log_std(self, networks: Networks) -> Array:
         """Return the exploration noise, the same on both sides of the body."""
         return (networks.log_std + networks.log_std[np.array(self.action_mirror.order)]) / 2
 
-    def _features(self, history: Array, percept: Percept) -> dict[str, Feature]:
+    def _features(self, history: Array, percept: Percept, memory: Memory) -> dict[str, Feature]:
         """Name the inputs so that the history sorts first."""
         features = {f"history{step}": Feature(history[step], self._frame_mirror) for step in range(HISTORY_STEPS)}
+        features["rhythm"] = Feature(gait.rhythm(memory.phase), ODD)
         if self.objects:
             features["latent"] = Feature(jnp.tanh(percept.latent), LATENT_MIRROR)
         for index, name in enumerate(() if "no-heads" in self._ablations else self.objects):
@@ -118,4 +137,4 @@ class Policy:
             centre = centre if has_geometry(self._ablations) else jnp.zeros(3)
             gated = jnp.concatenate([gate * centre, gate, gate * jnp.tanh(_NEAR_GAIN * centre[:2])])
             features[f"object_{name}"] = Feature(gated, join(POLAR, EVEN, LEVEL))
-        return features
+        return features | memory.tracks.features(self.objects) if memory.tracks else features

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
@@ -22,9 +21,9 @@ from davis_train.learner import DEVICES, Optimiser, Weights
 from davis_train.policy import Policy
 from davis_train.recipe import Recipe
 from davis_train.reference import retarget
-from davis_train.rollout import HORIZON, Players, Rollout, choose
+from davis_train.rollout import HORIZON, Players, Rollout
 from davis_train.skill import Skill
-from davis_train.world import Bank, Knobs
+from davis_train.world import Bank, Knobs, choose
 
 _FEWEST_WORLDS = 4  # on a device
 
@@ -75,7 +74,7 @@ class Program:
             key = jax.random.fold_in(jax.random.wrap_key_data(seeds), jax.lax.axis_index(DEVICES))
             fresh_key, key = jax.random.split(key)
             fresh = rollout.fresh(fresh_key, bank, knobs)
-            players = choose(jnp.full(worlds // devices, restart), fresh, state.players)
+            players = choose(restart, fresh, state.players)
             state, report = self._play_and_learn(rollout, state._replace(players=players), fresh, key, knobs)
             return state, jax.lax.psum(report, DEVICES)
 

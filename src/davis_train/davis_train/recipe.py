@@ -125,4 +125,4 @@ def load_recipe(skill: str, path: Path | None = None) -> Recipe:
 def _at(curve: Curve, millions: float) -> float:
     if not isinstance(curve, dict):
         return curve
-    return float(np.interp(millions, *zip(*sorted(curve.items()), strict=True)))
+    return float(np.interp(millions, sorted(curve), [curve[at] for at in sorted(curve)]))

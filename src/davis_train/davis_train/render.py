@@ -1,7 +1,10 @@
 """Casts one world's depth image analytically: everything in it is a plane, a sphere or a capsule."""
 
+from collections.abc import Callable
+
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from davis_core.arrays import Array
 from davis_core.depth import DepthGeometry
@@ -9,10 +12,12 @@ from davis_core.pitch import Pitch
 from davis_sim import depth_noise
 from davis_sim.conditions import load_conditions
 from davis_sim.scenery import WALL_AXES, WALL_SIDES, net_depth
+from davis_train.mechanics import product
 from davis_train.physics import Physics
 from davis_train.world import World
 
 _GEOMETRY = DepthGeometry()
+_MOST_IN_VIEW = 12  # of the limbs, the scenery's capsules and the ball
 _WALL_GAP = 0.5  # m; walls are not solid here, so they retreat from the robot and the ball
 
 
@@ -41,25 +46,15 @@ def expose(physics: Physics, pitch: Pitch, world: World, side: Array) -> depth_n
     def along(vector: Array) -> Array:
         return vector[0] + vector[1] * left + vector[2] * up
 
-    def sphere(projection: Array, clearance: Array) -> Array:
-        """Hit a sphere, given its centre's product with each ray and its squared distance less its squared radius."""
-        discriminant = projection**2 - length_squared * clearance
-        near = projection - jnp.sqrt(jnp.maximum(discriminant, 0))
-        return jnp.where((discriminant > 0) & (near > 0), near, jnp.inf)
-
-    spans = scenery.end - scenery.start
-    lengths = jnp.linalg.norm(spans, axis=1)
-    centres = local(jnp.concatenate([pose.centres, scenery.start + spans / 2]) - origin)
-    directions = local(jnp.concatenate([pose.axes, spans / lengths[:, None]]))
-    halves, radii = jnp.append(physics.half_lengths, lengths / 2), jnp.append(physics.radii, scenery.radius)
-    offsets, clearances = (centres * directions).sum(1), (centres**2).sum(1) - radii**2
-    ball = local(world.ball - origin)
-    nearest = sphere(along(ball), (ball**2).sum() - draw.ball_radius**2)
-    for centre, axis, half, offset, clearance in zip(centres, directions, halves, offsets, clearances, strict=True):
-        to_centre, to_axis = along(centre), along(axis)  # a capsule is its sphere that lies nearest to the ray
-        slide = (to_centre * to_axis - offset * length_squared) / jnp.maximum(length_squared - to_axis**2, 1e-6)
-        slide = jnp.clip(slide, -half, half)
-        nearest = jnp.minimum(nearest, sphere(to_centre + slide * to_axis, clearance + slide * (2 * offset + slide)))
+    ball, capsules = local(world.ball - origin), _capsules_in_view(physics, world, origin, local)
+    centre, axis, (half, radius) = jnp.split(capsules.T[..., None, None], [3, 6])
+    offset, to_centre, to_axis = (centre * axis).sum(0), along(centre), along(axis)
+    slide = (to_centre * to_axis - offset * length_squared) / jnp.maximum(length_squared - to_axis**2, 1e-6)
+    slide = jnp.clip(slide, -half, half)  # a capsule is its sphere that lies nearest to the ray
+    projection, clearance = to_centre + slide * to_axis, (centre**2).sum(0) - radius**2 + slide * (2 * offset + slide)
+    discriminant = projection**2 - length_squared * clearance
+    near = projection - discriminant * jax.lax.rsqrt(discriminant)  # NaN for a miss, which a GPU's sqrt is slow on
+    nearest = jnp.where(near > 0, near, jnp.inf).min(0)
 
     x, y, z = world_rays = along(axes[0]), along(axes[1]), along(axes[2])
     depth = jnp.minimum(nearest / length_squared, jnp.where(z < 0, -origin[2] / z, jnp.inf))
@@ -71,3 +66,19 @@ def expose(physics: Physics, pitch: Pitch, world: World, side: Array) -> depth_n
         depth = jnp.where(hit, jnp.minimum(depth, reach), depth)
     net, ball_pixel = net_depth(jnp, pitch, origin, (x, y, z)), _GEOMETRY.project(jnp, ball)
     return depth_noise.Exposure(depth, net, draw.net_density, ball_pixel, draw.blind_beyond)
+
+
+def _capsules_in_view(physics: Physics, world: World, origin: Array, local: Callable[[Array], Array]) -> Array:
+    """Return those that reach furthest into the view, the ball among them: centre, axis, half-length and radius."""
+    pose, scenery = world.pose, world.scenery
+    spans = scenery.end - scenery.start
+    lengths = jnp.linalg.norm(spans, axis=1)
+    centres = local(jnp.concatenate([pose.centres, scenery.start + spans / 2, world.ball[None]]) - origin)
+    axes = local(jnp.concatenate([pose.axes, spans / lengths[:, None], np.eye(1, 3)]))
+    halves = jnp.concatenate([physics.half_lengths, lengths / 2, np.zeros(1)])
+    radii = jnp.concatenate([physics.radii, scenery.radius, world.draw.ball_radius[None]])
+    _, across, up = _GEOMETRY.rays()[0, 0]
+    inwards = np.array([[across, 1, 0], [across, -1, 0], [up, 0, 1], [up, 0, -1]])
+    inwards /= np.linalg.norm(inwards, axis=1, keepdims=True)
+    reach = (product(centres, inwards.T) + halves[:, None] * jnp.abs(product(axes, inwards.T))).min(1) + radii
+    return jnp.column_stack([centres, axes, halves, radii])[jax.lax.top_k(reach, _MOST_IN_VIEW)[1]]

@@ -1,5 +1,6 @@
 """Plays one stretch of every world with the present weights."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -13,11 +14,12 @@ from davis_train.amp import Prior
 from davis_train.environment import Environment
 from davis_train.features import flatten
 from davis_train.learner import Optimiser, Weights
+from davis_train.memory import Memory
 from davis_train.perception import Perception
 from davis_train.physics import STEP
 from davis_train.policy import Policy
 from davis_train.recipe import Recipe
-from davis_train.world import Bank, Knobs, World
+from davis_train.world import Bank, Knobs, World, choose
 
 FRAMES, STEPS_PER_FRAME = 8, 3  # a frame every 60 ms, against the camera's 67
 HORIZON = FRAMES * STEPS_PER_FRAME
@@ -29,10 +31,11 @@ _LARGEST_TERM = 20.0
 
 
 class Players(NamedTuple):
-    """All worlds, each with its latest percepts, newest first."""
+    """All worlds, each with its latest percepts, newest first, and what its actor remembers."""
 
     worlds: World
     percepts: Percept
+    memories: Memory
 
 
 class Experience(NamedTuple):
@@ -77,7 +80,8 @@ class Rollout:
         difficulty = jnp.where(self._exploring, knobs["difficulty"], self._groups["field"])
         reset = jax.vmap(self._environment.reset, (0, 0, None, None))
         blank = jax.tree.map(lambda leaf: jnp.zeros((self._count, IN_FLIGHT, *leaf.shape)), self._policy.blank())
-        return Players(reset(jax.random.split(key, self._count), difficulty, bank, knobs), blank)
+        empty = jax.tree.map(lambda leaf: jnp.zeros((self._count, *leaf.shape)), self._policy.empty_memory)
+        return Players(reset(jax.random.split(key, self._count), difficulty, bank, knobs), blank, empty)
 
     def privileged(self, worlds: World) -> Array:
         """Return the critic's input for every world."""
@@ -114,6 +118,11 @@ class Rollout:
             report |= {f"encoder/{name}": jnp.array([error.mean(), 1]) for name, error in errors.items()}
             return (encoder, encoder_state, players), (experience, exposures, report)
 
+        if weights.encoder is not None:  # on the robot, a skill starts with a frame in hand
+            key, first_key = jax.random.split(key)
+            keys = jax.random.split(first_key, self._count)
+            first = self.perception.see(weights.encoder, fresh.worlds, keys, knobs["beta"])
+            fresh = fresh._replace(percepts=jax.tree.map(lambda leaf: leaf[:, None].repeat(IN_FLIGHT, 1), first))
         start = weights.encoder, optimiser.encoder, players
         (encoder, state, players), (experience, exposures, report) = jax.lax.scan(
             frame, start, jax.random.split(key, FRAMES)
@@ -131,8 +140,8 @@ class Rollout:
         behind = jnp.ceil((worlds.draw.camera_latency - age) / (STEPS_PER_FRAME * STEP)).astype(int)
         behind = behind.clip(0, IN_FLIGHT - 1)
         percept = jax.tree.map(lambda queue: queue[np.arange(self._count), behind], players.percepts)
-        observation, privileged = jax.vmap(policy.observe)(worlds.history, percept), self.privileged(worlds)
-        mean, _ = policy.act(networks, normalisers.actor.normalise(observation))
+        respond, privileged = jax.vmap(partial(policy.respond, networks, normalisers)), self.privileged(worlds)
+        mean, observation, memories = respond(worlds.history, percept, players.memories)
         value = policy.value(networks, normalisers.critic.normalise(privileged))
         noise = jnp.exp(policy.log_std(networks)) * jax.random.normal(action_key, mean.shape)
         action = mean + self._exploring[:, None] * noise
@@ -156,12 +165,7 @@ class Rollout:
                 report[f"{group}/{name}"] = jnp.array([(jnp.nan_to_num(figure * 1.0) * counted).sum(), counted.sum()])
         style = jax.vmap(self._prior.describe)(after.motion, after.pose) if self._prior else None
         experience = Experience(observation, privileged, velocity, action, mean, value, reward, done, behind, style)
-        return choose(done, fresh, players._replace(worlds=after)), (experience, report)
-
-
-def choose(condition: Array, chosen: Players, others: Players) -> Players:
-    """Take each world from `chosen` where its condition holds."""
-    return jax.tree.map(jax.vmap(jnp.where), jax.tree.map(lambda _: condition, chosen), chosen, others)
+        return jax.vmap(choose)(done, fresh, players._replace(worlds=after, memories=memories)), (experience, report)
 
 
 def _push_front(newest: Array, queue: Array) -> Array:

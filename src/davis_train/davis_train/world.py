@@ -1,8 +1,10 @@
 """The state of one training world."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, TypeAlias
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+import jax
 import jax.numpy as jnp
 
 from davis_core.arrays import Array, heading, unrotate, unturn
@@ -14,6 +16,7 @@ Knobs: TypeAlias = Mapping[str, Array]
 """The recipe's scheduled values at this moment. They are inputs of the compiled program, not constants in it."""
 Terms: TypeAlias = dict[str, Array]
 """Reward terms by name, before their weights."""
+T = TypeVar("T")
 
 
 class Bank(NamedTuple):
@@ -36,6 +39,7 @@ class World(NamedTuple):
     difficulty: Array  # 0 for a nominal body and ground, 1 for the field's
     target: Array  # rad, the joint targets in force
     history: Array  # what the actor is told of its body
+    phase: Array  # of the gait's clock
     time_left: Array
     since_touch: Array  # of the ball
     air_time: Array  # per foot
@@ -90,3 +94,8 @@ class World(NamedTuple):
     def local(self, vector: Array) -> Array:
         """Express world vectors in the level frame that faces the robot's heading."""
         return unturn(jnp, self.yaw, vector)
+
+
+def choose(condition: Array, chosen: T, other: T) -> T:
+    """Return one of two tuples of arrays."""
+    return jax.tree.map(partial(jnp.where, condition), chosen, other)

@@ -10,6 +10,7 @@ from davis_core.starts import Start
 from davis_sim.conditions import Uniform
 from davis_train import landmarks
 from davis_train.features import LEVEL, Feature, scalars, signs
+from davis_train.gait import FAIR_STRIDE
 from davis_train.physics import STEP
 from davis_train.skill import Guide, Metric, Skill, Verdict
 from davis_train.world import Knobs, Terms, World
@@ -17,14 +18,13 @@ from davis_train.world import Knobs, Terms, World
 TARGET, BAND, FAR_FIELD = 0.42, 0.10, 0.80  # m from the pelvis to the ball: the paper's band, and its limit
 _BAND_SPEEDS = (0.2, 1.5)  # m/s
 _AREA = (-12.0, -3.0), (-4.0, 4.0)  # m; starts from which the goal and the walls come into view now and then
-_FIRST_DISTANCE, _FIRST_ANGLE = (0.42, 0.8), 0.4  # m, rad
-_HOLD = (1.2, 4.4)  # s for which a command lasts
+_FIRST_DISTANCE, _FIRST_ANGLE = (0.42, 0.7), 0.4  # m, rad
 _SMALL_TURN, _LARGE_TURN, _SMALL_SHARE = 0.6, 2.4, 0.45  # rad, rad, share of commands
-_STOP_SHARE, _SLOW_SHARE, _SLOW = 0.07, 0.15, (0.4, 1.0)  # shares of commands, m/s
+_STOP_SHARE, _SLOW_SHARE, _SLOW = 0.1, 0.12, (0.4, 1.0)  # shares of commands, m/s
 _MOVED = (0.7, 3.0)  # m from the robot to a ball that has been moved
 _REGAINED, _REGAIN_TIME = 0.6, 10.0  # m, s
 _SEARCH_AFTER, _SEARCH_RATE = 0.4, 1.6  # s unseen, rad/s
-_TOP_SPEED = 1.3  # m/s of the guide
+_TOP_SPEED, _ORBIT_SPEED = 1.6, 1.0  # m/s of the guide, and of its way round the ball
 
 
 class Course(NamedTuple):
@@ -49,6 +49,7 @@ class Dribble(Skill):
     command = "ball"
     command_low, command_high = (-1.0, -1.0, 0.0), (1.0, 1.0, 1.0)
     command_mirror = signs(1, -1, 1)
+    hold = (1.0, 4.4)  # s for which a command lasts
 
     def start(self, uniform: Uniform, knobs: Knobs) -> tuple[Start, Course]:
         """Stand behind the ball, facing anywhere."""
@@ -56,7 +57,7 @@ class Dribble(Skill):
         ahead, turn = 2 * uniform((2,)) - 1
         ball = robot + between(_FIRST_DISTANCE, uniform(())) * direction(jnp, yaw + _FIRST_ANGLE * ahead)
         zero, no = jnp.zeros(()), jnp.zeros((), bool)
-        course = Course(yaw + turn, jnp.ones(()), between(_HOLD, uniform(())), zero, zero, no, no, zero, zero, zero)
+        course = Course(yaw + turn, jnp.ones(()), between(self.hold, uniform(())), zero, zero, no, no, zero, zero, zero)
         return Start(robot, yaw, ball), course
 
     def order(self, world: World) -> Array:
@@ -76,7 +77,7 @@ class Dribble(Skill):
         )
         push = driving * jnp.exp(-((off_line / 0.6) ** 2)) * jnp.clip(1.1 - rolling @ way / self._pace(world), 0, 1)
         inward = between((jnp.clip(2.5 * (distance - 0.45), -0.3, 0.8), 0.75), push)
-        round_it = jnp.clip(1.1 * off_line, -0.7, 0.7) * jnp.clip(1.8 - distance, 0, 1)
+        round_it = _ORBIT_SPEED * jnp.clip(1.4 * off_line, -1, 1) * jnp.clip(1.8 - distance, 0, 1)
         velocity = 0.85 * rolling + inward * direction(jnp, towards) + round_it * direction(jnp, towards + np.pi / 2)
         velocity *= jnp.minimum(1, _TOP_SPEED / (jnp.linalg.norm(velocity) + 1e-6)) * ~_searching(world.task)
         return Guide(velocity, wrap(towards - jnp.clip(0.3 * off_line, -0.4, 0.4) - world.yaw))
@@ -114,8 +115,8 @@ class Dribble(Skill):
             "heading": jnp.where(searching, jnp.minimum(jnp.abs(world.gyro[2]) / _SEARCH_RATE, 1), shared["heading"]),
             "velocity": jnp.where(searching, 0.3, 1) * shared["velocity"],
             "progress": jnp.where(at_rest & close, shared["stand"], shared["progress"]),
-            "stride": jnp.where(at_rest & close, 0.25, shared["stride"]),
-            "ball_velocity": close * jnp.exp(-(error**2) / 0.25),
+            "stride": jnp.where(at_rest & close, FAIR_STRIDE, shared["stride"]),
+            "ball_velocity": ~course.loose * (close * jnp.exp(-(error**2) / 0.25) + 1 - jnp.minimum(error, 2)) / 2,
             "ball_progress": close * progress,
             "near": jnp.clip(2 * progress, 0, 1) * jnp.exp(-(((distance - TARGET) / 0.15) ** 2)),
             "in_band": in_band,
@@ -144,7 +145,7 @@ class Dribble(Skill):
         return course._replace(
             angle=course.angle + due * turn,
             speed=jnp.where(due, speed, course.speed),
-            lasts=jnp.where(due, between(_HOLD, hold), course.lasts - STEP),
+            lasts=jnp.where(due, between(self.hold, hold), course.lasts - STEP),
         )
 
     def _move_ball(self, world: World, uniform: Uniform, knobs: Knobs) -> World:

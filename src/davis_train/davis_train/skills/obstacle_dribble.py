@@ -10,7 +10,7 @@ from davis_train.skill import Metric, Verdict
 from davis_train.skills.dribble import Dribble
 from davis_train.world import Knobs, Terms, World
 
-_AHEAD, _OFF_LINE = (2.2, 4.0), 0.7  # m along the command from the ball, and to either side
+_AHEAD, _OFF_LINE = (2.2, 3.5), 0.5  # m along the command from the ball, and to either side
 _RADIUS, _HEIGHT = (0.07, 0.22), (0.7, 1.7)  # m
 _PASSED, _LEFT_BEHIND = 1.0, 4.5  # m behind the ball, or away from it, at which the post is put up anew
 _INFLUENCE, _STEERING = 2.2, 1.1  # m, and the paper's kappa
@@ -21,6 +21,7 @@ class ObstacleDribble(Dribble):
     """The post is the scenery's first capsule. It is not solid here: touching it ends the episode."""
 
     objects = ("ball", "obstacle")
+    hold = (2.0, 10.0)  # long enough to reach the post
 
     def way(self, world: World) -> Array:
         """Deflect the command away from a post ahead, as the paper's potential field does."""

@@ -11,6 +11,7 @@ from davis_core.arrays import Array, bearing, between, direction, wrap
 from davis_sim.conditions import Uniform
 from davis_train import landmarks
 from davis_train.features import POLAR, Feature, scalars
+from davis_train.gait import FAIR_STRIDE
 from davis_train.physics import STEP
 from davis_train.skill import Guide, Metric, Skill, Verdict
 from davis_train.world import Knobs, Terms, World
@@ -85,7 +86,7 @@ class Shoot(Skill):
         )
         settled = kick.since > _FOLLOW_THROUGH
         after = dict.fromkeys(("heading", "gaze", "ball_seen", "goal_seen"), fair)
-        after |= {"progress": 1.0, "stride": 0.25, "velocity": jnp.where(settled, shared["velocity"], 1.0)}
+        after |= {"progress": 1.0, "stride": FAIR_STRIDE, "velocity": jnp.where(settled, shared["velocity"], 1.0)}
         terms |= {name: jnp.where(kick.touched, value, terms[name]) for name, value in after.items()}
         terms |= {
             "stand": settled * shared["stand"],

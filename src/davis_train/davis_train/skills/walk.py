@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 
@@ -10,9 +9,10 @@ from davis_core.arrays import Array, between, unturn
 from davis_core.starts import Start
 from davis_sim.conditions import Uniform
 from davis_train.features import Feature, scalars, signs
+from davis_train.gait import FAIR_STRIDE
 from davis_train.physics import STEP
 from davis_train.skill import Guide, Metric, Skill, Verdict
-from davis_train.world import Knobs, Terms, World
+from davis_train.world import Knobs, Terms, World, choose
 
 _HOLD = (1.5, 5.0)  # s for which a command lasts
 _STANDING_SHARE, _FIRST_STANDING_SHARE = 0.3, 0.7  # of commands; a hand-over always begins with a stop
@@ -65,7 +65,7 @@ class Walk(Skill):
             "turning": turning * jnp.maximum(1 - turn_error / jnp.maximum(jnp.abs(rate), _SLOWEST), -0.5),
             "stagger": steady * jnp.abs(world.local(world.pose.feet[0] - world.pose.feet[1])[0]),
             "strain": steady * shared["torque"],
-            "stride": moving * shared["stride"],
+            "stride": jnp.where(moving, shared["stride"], FAIR_STRIDE),
             "stand": ~moving * shared["stand"],
             "fidget": steady * jnp.minimum(jnp.abs(world.joint_speeds[self.robot.body]).mean(), 1),
             "slouch": steady * jnp.abs(world.joints - self.robot.default)[self.robot.body].mean(),
@@ -74,7 +74,7 @@ class Walk(Skill):
         results = {"speed_error": Metric(error, moving), "still": Metric(shared["stand"], ~moving)}
         results["spot_turn_error"] = Metric(turn_error, turning & ~order.velocity[:2].any())
         waiting, fresh = order._replace(lasts=order.lasts - STEP), self._draw(uniform, _STANDING_SHARE)
-        order = jax.tree.map(lambda new, old: jnp.where(order.lasts <= 0, new, old), fresh, waiting)
+        order = choose(order.lasts <= 0, fresh, waiting)
         return Verdict(world._replace(task=order), terms, np.False_, np.False_, results)
 
     def _draw(self, uniform: Uniform, standing_share: float) -> Order:

@@ -1,0 +1,89 @@
+"""What the actor carries from beat to beat: the gait's clock, and where each object is and how it moves.
+
+It is part of the exported actor, and reads only what the actor does. Without a clock the robot learns a shuffle. One frame shows
+no velocity, and a goal or a post leaves the view just when the eyes are needed on the ball.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import jax.numpy as jnp
+import numpy as np
+
+from davis_core.arrays import Array, between
+from davis_core.model import Percept
+from davis_core.robot import Robot
+from davis_train.features import EVEN, LEVEL, Feature, join
+from davis_train.physics import STEP
+
+_CAMERA_AHEAD, _CAMERA_ABOVE = 0.1, 0.5  # m from the pelvis
+_DOUBTED, _BELIEVED = 0.5, 0.9  # visibilities
+_FASTEST = 3.0  # m/s; a greater speed is a mistaken sighting, or a ball that is gone
+_COASTING = 1.0  # s in which an unseen ball's speed fades
+_NEAR_GAIN, _FAR_GAIN = 1.5, 0.2  # per m
+
+
+class _Filter(NamedTuple):
+    place: float  # share of a sighting's surprise that corrects the place, each step
+    velocity: float  # the same for the velocity, per s
+    lifetime: float  # s in which trust fades
+
+
+_ROLLING, _FIXED = _Filter(0.35, 3.0, 2.0), _Filter(0.1, 0.0, 10.0)
+
+
+class Tracks(NamedTuple):
+    """Level vectors in the frame that faces the robot's heading. They move as the robot does."""
+
+    place: Array  # (objects, 2), m from the pelvis
+    velocity: Array  # (objects, 2), m/s over the ground
+    trust: Array  # (objects, 1)
+    own_velocity: Array  # (2,), the actor's last estimate
+
+    @classmethod
+    def empty(cls, objects: int) -> "Tracks":
+        """Remember nothing."""
+        return cls(*(np.zeros(shape, np.float32) for shape in ((objects, 2), (objects, 2), (objects, 1), 2)))
+
+    def updated(self, robot: Robot, objects: Sequence[str], history: Array, percept: Percept) -> "Tracks":
+        """Move on by one step. The percept is taken to be as old as the history's first row."""
+        gains = _Filter(
+            *np.array([_ROLLING if name == "ball" else _FIXED for name in objects], np.float32).T[..., None]
+        )
+        turns = -STEP * (history[:, :3] * history[:, 3:6]).sum(1)
+        necks = [6 + index for index in (robot.joint_names.index("waist_yaw_joint"), robot.head.start)]
+        gaze = sum(history[0, column] for column in necks) - turns[1:].sum()
+        sighting = _turn(percept.centres[:, :2] + np.array([_CAMERA_AHEAD, 0]), gaze) + _CAMERA_ABOVE * history[0, 3:5]
+        seen = jnp.clip((percept.visibility[:, None] - _DOUBTED) / (_BELIEVED - _DOUBTED), 0.0, 1.0)
+
+        place = _turn(self.place + STEP * (self.velocity - self.own_velocity), -turns[-1])
+        velocity = _turn(self.velocity, -turns[-1]) * (1 - (1 - seen) * STEP / _COASTING)
+        surprise = seen * (sighting - place)
+        return self._replace(
+            place=place + between((1.0, gains.place), self.trust) * surprise,
+            velocity=jnp.clip(velocity + gains.velocity * self.trust * self.trust * surprise, -_FASTEST, _FASTEST),
+            trust=jnp.maximum(self.trust * (1 - STEP / gains.lifetime), seen),
+        )
+
+    def features(self, objects: Sequence[str]) -> dict[str, Feature]:
+        """Return the actor's inputs, with the line from the first object, the ball, to each of the others."""
+        features, known = {}, jnp.tanh(5 * self.trust)
+        for index, name in enumerate(objects):
+            place, line = self.place[index], self.place[index] - self.place[0]
+            line *= known[0] / jnp.sqrt((line * line).sum() + 0.01)
+            parts = [jnp.tanh(_FAR_GAIN * place), jnp.tanh(_NEAR_GAIN * place), line if index else self.velocity[0]]
+            values = jnp.concatenate([known[index] * jnp.concatenate(parts), self.trust[index]])
+            features[f"remembered_{name}"] = Feature(values, join(LEVEL, LEVEL, LEVEL, EVEN))
+        return features
+
+
+class Memory(NamedTuple):
+    """A skill starts with all zeros."""
+
+    phase: Array
+    tracks: Tracks | None
+
+
+def _turn(vectors: Array, angle: Array) -> Array:
+    cos, sin, x, y = jnp.cos(angle), jnp.sin(angle), vectors[:, :1], vectors[:, 1:]
+    return jnp.concatenate([cos * x - sin * y, sin * x + cos * y], axis=1)
