@@ -65,7 +65,9 @@ class History:
         """Begin as though nothing had changed before `sample`."""
         return cls(np.tile(np.concatenate(sample, dtype=np.float32), (HISTORY_STEPS, 1)))
 
-    def push(self, sample: Sample) -> None:
-        """Add the newest sample and forget the oldest."""
+    def push(self, sample: Sample, handed_over: bool = False) -> None:
+        """Add the newest sample and forget the oldest. One model's commands mean something else to the next."""
         self.rows[:-1] = self.rows[1:]
         np.concatenate(sample, out=self.rows[-1])
+        if handed_over:
+            self.samples.command[:] = sample.command

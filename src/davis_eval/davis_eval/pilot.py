@@ -40,7 +40,7 @@ class Pilot:
         command: np.ndarray = referee.velocity if referee else STILL
         if referee and model.spec.command == "ball":
             command = np.append(direction(np, referee.course - heading(np, motion.quaternion)), referee.ball_speed)
-        self._history.push(self._sample(motion, command))
+        self._history.push(self._sample(motion, command), model is not self._memory.owner)
         self._targets = model.act(self._history, self.percept, self._memory)
         return Setpoint(self._targets, model.kp, model.kd)
 

@@ -38,9 +38,8 @@ class Proprioceiver(Node):
         sample = Sample(beat.gyro, gravity, beat.q, beat.dq, target, command)
         if self._history is None:
             self._history = History.starting_from(sample)
-        self._history.push(sample)
-        if self._switched:  # one model's command means something else to the next
-            self._history.samples.command[:], self._switched = command, False
+        self._history.push(sample, self._switched)
+        self._switched = False
         self._publish(Proprioception(beat.stamp, self._history.rows.flatten()))
 
     def _remember(self, target: Target) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from davis_core.arrays import Array, Namespace, between, direction
-from davis_core.config import CONFIG, NonNegative, Range, Section, Share, load
+from davis_core.config import CONFIG, NonNegative, NonNegativeRange, PositiveRange, Range, Section, Share, load
 from davis_core.motor import Curve
 from davis_core.robot import Robot
 from davis_sim.depth_noise import DepthNoise
@@ -20,32 +20,32 @@ _NEVER = 1e9  # m
 class Conditions(Section, frozen=True):
     """One column of the table; the file gives each unit."""
 
-    camera_latency: Range
+    camera_latency: NonNegativeRange
     camera_position: NonNegative
     camera_rotation: NonNegative
     camera_intrinsics: NonNegative
     far_dropout_chance: Share
-    far_dropout_range: Range
-    command_latency: Range
+    far_dropout_range: NonNegativeRange
+    command_latency: NonNegativeRange
     joint_offset: NonNegative
     torso_com: NonNegative
     torso_mass: NonNegative
-    gains: Range
-    head_lag: Range
-    head_speed: Range
-    friction: Range
-    ground_softness: Range
+    gains: PositiveRange
+    head_lag: PositiveRange
+    head_speed: PositiveRange
+    friction: PositiveRange
+    ground_softness: PositiveRange
     slope: NonNegative
     unevenness: NonNegative
-    ball_mass: Range
-    ball_radius: Range
-    restitution: Range
-    rolling_drag: Range
-    push_interval: Range
+    ball_mass: PositiveRange
+    ball_radius: PositiveRange
+    restitution: NonNegativeRange
+    rolling_drag: NonNegativeRange
+    push_interval: PositiveRange
     push_sideways: NonNegative
     push_vertical: NonNegative
     push_spin: NonNegative
-    net_density: Range
+    net_density: NonNegativeRange
     scenery: bool
 
 

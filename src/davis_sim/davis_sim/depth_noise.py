@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from davis_core.arrays import Array, Namespace, between
-from davis_core.config import NonNegative, Range, Section, Share
+from davis_core.config import NonNegative, NonNegativeRange, Section, Share
 from davis_core.depth import DepthGeometry
 
 RANDOM_NUMBERS = 13
@@ -20,12 +20,12 @@ class DepthNoise(Section, frozen=True):
     stripe: Share
     edge_drag: Share
     rectangle_chance: Share
-    rectangle_size: Range
+    rectangle_size: NonNegativeRange
     ball_occlusion_chance: Share
-    ball_occlusion_radius: Range
-    ball_occlusion_share: Range
+    ball_occlusion_radius: NonNegativeRange
+    ball_occlusion_share: NonNegativeRange
     border_chance: Share
-    border_width: Range
+    border_width: NonNegativeRange
 
 
 class Exposure(NamedTuple):
