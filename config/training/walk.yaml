@@ -1,6 +1,6 @@
 format: 1
 starts_from: shoot
-takes_over_from: [shoot, dribble, power_shot]
+takes_over_from: [shoot, dribble]
 first_noise: 0.4
 million_steps: 75
 schedule:

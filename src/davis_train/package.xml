@@ -2,7 +2,7 @@
 <package format="3">
   <name>davis_train</name>
   <version>0.1.0</version>
-  <description>The trainer: JAX and MJX. A robot never installs it.</description>
+  <description>The trainer: JAX throughout. A robot never installs it.</description>
   <maintainer email="maintainers@example.org">The DAVIS maintainers</maintainer>
   <license>Apache-2.0</license>
 
@@ -10,7 +10,6 @@
   <exec_depend>davis_sim</exec_depend>
   <exec_depend>python3-jax-pip</exec_depend>
   <exec_depend>python3-msgspec-pip</exec_depend>
-  <exec_depend>python3-mujoco-mjx-pip</exec_depend>
   <exec_depend>python3-mujoco-pip</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-onnx-pip</exec_depend>

@@ -93,3 +93,17 @@ def test_a_nan_is_left_in_the_target_for_the_watchdog_to_find(controller):
 def test_a_skill_cannot_stand_in_for_walk(models):
     with pytest.raises(DavisError, match="cannot serve as walk"):
         Controller(models["shoot"], {}, SAFETY)
+
+
+def test_a_skill_carries_its_memory_from_beat_to_beat_and_starts_afresh_each_time(controller):
+    def play(*states):
+        for state in states:
+            controller.follow(Status(state, "shoot"), 0.0)
+            yield controller.answer(1, history(), 0.0).q
+
+    frames(controller, 0.0, 0.1, scene)
+    first, second, _, after_walk, _, after_damping = play(
+        State.SKILL, State.SKILL, State.WALK, State.SKILL, State.DAMPED, State.SKILL
+    )
+    assert np.abs(second - first).max() > 1e-3
+    np.testing.assert_array_equal([after_walk, after_damping], [first, first])

@@ -1,6 +1,7 @@
 """Replays a stored run of the real graph through the shipped models."""
 
 import dataclasses
+import itertools
 import shutil
 
 import numpy as np
@@ -11,6 +12,7 @@ from stored_run import STORED
 
 from davis_core.config import MODELS
 from davis_core.errors import DavisError
+from davis_core.events import State
 from davis_core.model_spec import ACTOR_FILE
 from davis_core.robot import load_robot
 from davis_eval.bag_reader import BagReader
@@ -74,3 +76,14 @@ def test_another_model_takes_the_place_of_its_skill(tmp_path):
 def test_a_missing_input_is_named_and_never_passes_as_equal(tmp_path, topic):
     with pytest.raises(DavisError, match=topic.name):
         replayed(altered(tmp_path, topic, lambda _: None))
+
+
+def test_a_lost_beat_leaves_the_rest_of_a_remembering_skill_unjudged(tmp_path):
+    beats = itertools.count()
+
+    def lose_the_fifth(target):
+        return None if target.state is State.SKILL and next(beats) == 4 else target
+
+    shoot = replayed(altered(tmp_path, topics.TARGET, lose_the_fifth))["shoot"]
+    assert (shoot.equal, shoot.beats) == (True, 4)
+    assert shoot.skipped >= 10

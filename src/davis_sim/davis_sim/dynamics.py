@@ -1,4 +1,4 @@
-"""How a trial's draw changes the physics, for MuJoCo's C engine and for MJX alike."""
+"""How a trial's draw changes the physics, for MuJoCo's C engine and for the trainer alike."""
 
 import mujoco
 import numpy as np

@@ -1,1 +1,1 @@
-"""The trainer: JAX and MJX. A robot never installs it."""
+"""The trainer: JAX throughout. A robot never installs it."""

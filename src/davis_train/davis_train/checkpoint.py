@@ -1,6 +1,7 @@
 """A run on disk: `weights.npz` is small and enough to export or resume from; `optimiser.npz` adds Adam's momentum."""
 
 import os
+import re
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,6 +19,7 @@ from davis_train.world import Bank
 
 WEIGHTS_FILE, OPTIMISER_FILE = "weights.npz", "optimiser.npz"
 _ABOUT = "about"
+_BY_INPUT = re.compile(r"(actor|estimator|critic)/(0/weight|mean|variance)$")  # arrays with a row for each input
 T = TypeVar("T")
 
 
@@ -43,16 +45,14 @@ class Checkpoint(NamedTuple):
         return Bank(*(self.arrays[f"bank/{name}"] for name in Bank._fields))
 
     def restore(self, template: T, input_names: Mapping[str, tuple[str, ...]]) -> T:
-        """Fill in weights, perhaps another skill's. Inputs are matched by name, and a new one starts unheard."""
-        rows = {f"networks/{name}/0/weight": name for name in input_names}
-        rows |= {f"normalisers/{name}/{part}": name for name in input_names for part in ("mean", "variance")}
+        """Fill in weights or their momentum, perhaps another skill's. Inputs match by name; a new one is unheard."""
 
         def fill(name: str, fresh: np.ndarray) -> np.ndarray:
-            if name not in rows:
+            if not (by_input := _BY_INPUT.search(name)):
                 return self.arrays.get(name, fresh)
-            known = dict(zip(self.about.input_names[rows[name]], self.arrays[name], strict=False))
+            known = dict(zip(self.about.input_names[by_input[1]], self.arrays[name], strict=False))
             blank = fresh if fresh.ndim == 1 else np.zeros_like(fresh)
-            return np.array([known.get(row, own) for row, own in zip(input_names[rows[name]], blank, strict=False)])
+            return np.array([known.get(row, own) for row, own in zip(input_names[by_input[1]], blank, strict=False)])
 
         return unflatten({name: fill(name, fresh) for name, fresh in flatten(template).items()}, template)
 

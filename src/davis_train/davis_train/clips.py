@@ -15,36 +15,8 @@ MAX_BYTES = 256 << 20
 CSV_RATE = 30.0  # Hz; the format does not say
 _SDK_JOINTS = 29
 _ISAAC_ORDER = [
-    0,
-    6,
-    12,
-    1,
-    7,
-    13,
-    2,
-    8,
-    14,
-    3,
-    9,
-    15,
-    22,
-    4,
-    10,
-    16,
-    23,
-    5,
-    11,
-    17,
-    24,
-    18,
-    25,
-    19,
-    26,
-    20,
-    27,
-    21,
-    28,
-]
+    0, 6, 12, 1, 7, 13, 2, 8, 14, 3, 9, 15, 22, 4, 10, 16, 23, 5, 11, 17, 24, 18, 25, 19, 26, 20, 27, 21, 28,
+]  # fmt: skip
 _RANGE_SLACK = 0.3  # rad by which retargeting may overshoot a joint's range
 _UPRIGHT = 0.5  # cosine of the pelvis's usual lean
 

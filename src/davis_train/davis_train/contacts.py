@@ -10,7 +10,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from davis_core.arrays import Array, between
-from davis_train.mechanics import Freedoms, Mechanics, apply, fill, product, widen
+from davis_train.matrices import apply, fill, product, widen
+from davis_train.mechanics import Freedoms, Mechanics
 from davis_train.solver import Rows
 
 _PYRAMID = np.array([[1, 0], [-1, 0], [0, 1], [0, -1]], np.float32)  # the tangents in each edge of a friction cone

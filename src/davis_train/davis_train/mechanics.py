@@ -1,6 +1,6 @@
 """Rigid-body mechanics of a MuJoCo model's trees: where the bodies are, their inertia, and the forces of their motion.
 
-Vectors have the world's axes, and each tree is measured from its own root, so that 32-bit numbers suffice far from the origin.
+Vectors have the world's axes. Each tree is measured from its own root, so that 32 bits suffice far from the origin.
 """
 
 from typing import NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from davis_core.arrays import Array, unrotate
+from davis_train.matrices import apply, fill, product, widen
 
 
 class Freedoms(NamedTuple):
@@ -71,8 +72,8 @@ class Mechanics:
 
     def moments(self, mass: Array, centre: Array, inertia: Array) -> Array:
         """Return each body's 4x4 second moment of mass in its own frame, given MuJoCo's fields."""
-        axes = Rotation.from_quat(self._model.body_iquat, scalar_first=True).as_matrix().astype(np.float32)
-        spread = product(axes * (inertia.sum(1, keepdims=True) / 2 - inertia)[:, None], axes.swapaxes(1, 2))
+        axes = jnp.asarray(Rotation.from_quat(self._model.body_iquat, scalar_first=True).as_matrix())
+        spread = product(axes * (inertia.sum(1, keepdims=True) / 2 - inertia)[:, None], axes.mT)
         point = jnp.pad(centre, ((0, 0), (0, 1)), constant_values=1)
         return jnp.pad(spread, ((0, 0), (0, 1), (0, 1))) + mass[:, None, None] * point[:, None] * point[:, :, None]
 
@@ -84,7 +85,10 @@ class Mechanics:
         moments, unit = product(product(frames, moments), frames.mT), jnp.concatenate(axes, axis=1)
         own = unit * speeds[:, None]
         velocity = self._inherited(own)
-        (spin, slide), (own_spin, own_slide) = _halves(velocity[owner]), _halves(own * self._spins.any(1)[:, None])
+        (spin, slide), (own_spin, own_slide) = (
+            _halves(velocity[owner]),
+            _halves(own * self._spins.any(1, keepdims=True)),
+        )
         swept = [jnp.cross(spin, own_spin), jnp.cross(spin, own_slide) + jnp.cross(slide, own_spin)]
         acceleration = self._inherited(jnp.concatenate(swept, axis=1)) - jnp.pad(gravity, (3, 0))
         (spin, slide), (angular, linear) = _halves(velocity), _halves(_momentum(moments, velocity))
@@ -111,26 +115,6 @@ def integrate(qpos: Array, qvel: Array, step: float) -> Array:
     attitude = jnp.append(w - (axis * half).sum(), axis + w * half + jnp.cross(axis, half))
     moved = qpos[:3] + step * qvel[:3], qpos[7:-4] + step * qvel[6:-3]
     return jnp.concatenate([moved[0], attitude / jnp.linalg.norm(attitude), moved[1], qpos[-4:]])
-
-
-def product(left: Array, right: Array) -> Array:
-    """Multiply small matrices element by element, which a GPU can fuse with the work round it."""
-    return (left[..., None] * right[..., None, :, :]).sum(-2)
-
-
-def apply(matrix: Array, vector: Array) -> Array:
-    """Multiply small matrices by vectors, likewise."""
-    return (matrix * vector[..., None, :]).sum(-1)
-
-
-def widen(matrix: Array) -> Array:
-    """Add a column of zeros. Widening a factor and filling the product saves a GPU from copying the product."""
-    return jnp.concatenate([matrix, np.zeros((*matrix.shape[:-1], 1), matrix.dtype)], axis=-1)
-
-
-def fill(matrix: Array, column: Array) -> Array:
-    """Replace the last column."""
-    return jnp.where(np.arange(matrix.shape[-1]) < matrix.shape[-1] - 1, matrix, column[..., None])
 
 
 def _halves(spatial: Array) -> tuple[Array, Array]:

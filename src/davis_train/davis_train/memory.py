@@ -1,7 +1,7 @@
 """What the actor carries from beat to beat: the gait's clock, and where each object is and how it moves.
 
-It is part of the exported actor, and reads only what the actor does. Without a clock the robot learns a shuffle. One frame shows
-no velocity, and a goal or a post leaves the view just when the eyes are needed on the ball.
+It is part of the exported actor, and reads only what the actor does. Without a clock the robot learns a shuffle.
+One frame shows no velocity, and a goal or a post leaves the view just when the eyes are needed on the ball.
 """
 
 from collections.abc import Sequence

@@ -17,7 +17,8 @@ from davis_sim import dynamics, mjcf
 from davis_sim.conditions import Draw
 from davis_train import contacts, solver
 from davis_train.contacts import Contacts
-from davis_train.mechanics import Mechanics, apply, integrate, product
+from davis_train.matrices import apply, product
+from davis_train.mechanics import Mechanics, integrate
 
 STEP = 1 / POLICY_RATE  # s
 SUBSTEPS = 4
@@ -34,7 +35,7 @@ _LIMB_PAIRS = [
 
 
 class Motion(NamedTuple):
-    """All that is carried from step to step; see `davis_sim.mjcf` for the order. The ball's spin has the world's axes."""
+    """All that is carried from step to step, in `davis_sim.mjcf`'s order. The ball spins about the world's axes."""
 
     qpos: Array
     qvel: Array

@@ -12,7 +12,7 @@ from davis_core.pitch import Pitch
 from davis_sim import depth_noise
 from davis_sim.conditions import load_conditions
 from davis_sim.scenery import WALL_AXES, WALL_SIDES, net_depth
-from davis_train.mechanics import product
+from davis_train.matrices import product
 from davis_train.physics import Physics
 from davis_train.world import World
 

@@ -7,10 +7,11 @@ import jax.numpy as jnp
 import numpy as np
 
 from davis_core.arrays import Array
-from davis_train.mechanics import apply, product
+from davis_train.matrices import apply, product
 
 ROUNDS = 3  # with fewer, the grass grips a struck ball: two send it 5 degrees astray, and one slows it by 30 %
 _BLOCK = 7  # unknowns removed in one pass over the system
+_FEW_ROWS = 8  # more are multiplied faster by a kernel of their own
 
 
 class Rows(NamedTuple):
@@ -30,7 +31,7 @@ class Rows(NamedTuple):
     def system(self, active: Array) -> Array:
         """Return what the active ones add to the equations of motion."""
         weighted = self.matrix[:, :-1].T * (self.stiffness * active)
-        return weighted @ self.matrix if len(active) > _BLOCK else product(weighted, self.matrix)
+        return weighted @ self.matrix if len(active) > _FEW_ROWS else product(weighted, self.matrix)
 
 
 def accelerate(system: Array, gripping: Rows, last: Array) -> Array:

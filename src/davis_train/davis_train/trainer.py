@@ -90,6 +90,6 @@ class Trainer:
             raise DavisError(f"the run in {folder} is finished; export it, or carry on with a larger --million-steps")
         self._earlier, self.steps, self._seconds, self.beta = tuple(earlier), own.steps, own.seconds, saved.about.beta
         if (folder / checkpoint.OPTIMISER_FILE).exists():
-            arrays = checkpoint.flatten(optimiser) | checkpoint.read(folder / checkpoint.OPTIMISER_FILE)
-            optimiser = checkpoint.unflatten(arrays, optimiser)
+            momentum = saved._replace(arrays=checkpoint.read(folder / checkpoint.OPTIMISER_FILE))
+            optimiser = momentum.restore(optimiser, self._program.policy.input_names)
         return saved.restore(weights, self._program.policy.input_names), optimiser

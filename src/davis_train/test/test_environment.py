@@ -58,6 +58,7 @@ def mirrored(skill, world):
     world = world._replace(
         task=task,
         target=joints(world.target),
+        phase=world.phase + 0.5,
         draw=errors._replace(
             joint_offset=joints(errors.joint_offset), torso_com=POLAR(errors.torso_com), slope=errors.slope * [1, -1]
         ),

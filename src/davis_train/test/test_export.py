@@ -1,4 +1,4 @@
-from functools import cache
+from functools import cache, partial
 
 import jax
 import jax.numpy as jnp
@@ -10,7 +10,7 @@ import pytest
 from davis_core.config import MODELS
 from davis_core.depth import DepthGeometry
 from davis_core.errors import DavisError
-from davis_core.model import load_model
+from davis_core.model import Memory, load_model
 from davis_core.observation import History, Sample, frames
 from davis_core.robot import load_robot
 from davis_train import checkpoint
@@ -57,7 +57,8 @@ def test_a_shipped_model_equals_the_trainers_networks(skill):
     see = jax.jit(
         lambda metres: encode(encoder, policy.objects, DepthGeometry().normalise(jnp, metres)[None], "float32")
     )
-    act = jax.jit(lambda *inputs: policy.act(networks, normalisers.actor.normalise(policy.observe(*inputs)))[0])
+    respond = jax.jit(partial(policy.respond, networks, normalisers))
+    exported_memory, memory = Memory(), policy.empty_memory
     for random in map(np.random.default_rng, range(5)):
         history, percept = random_history(random), policy.blank()
         if policy.objects:
@@ -65,18 +66,34 @@ def test_a_shipped_model_equals_the_trainers_networks(skill):
             percept, (latent, centres, logits) = model.encode(metres), see(metres)
             for ours, theirs in zip(percept, (latent, centres, jax.nn.sigmoid(logits)), strict=True):
                 np.testing.assert_allclose(ours, theirs[0], atol=1e-4)
+            percept = percept._replace(visibility=random.uniform(0.4, 1, len(policy.objects)).astype(np.float32))
         rows = frames(np, history.samples, model.actions, model.spec.command != "none")
-        np.testing.assert_allclose(model.action(history, percept), act(rows, percept), atol=1e-4)
+        action, _, memory = respond(rows, percept, memory)
+        np.testing.assert_allclose(model.action(history, percept, exported_memory), action, atol=1e-4)
     inputs = {tensor.name for tensor in onnx.load(MODELS / skill / "actor.onnx").graph.input}
-    assert inputs <= {"history", "latent", "centres", "visibility"}
+    assert inputs <= {"history", "latent", "centres", "visibility", "memory"}
 
 
 def test_another_skills_weights_are_matched_by_the_names_of_the_inputs():
     (old_policy, old), (new_policy, new) = restored("dribble", "dribble"), restored("obstacle_dribble", "dribble")
     before = dict(zip(old_policy.input_names["actor"], old.networks.actor[0].weight, strict=True))
     for name, row in zip(new_policy.input_names["actor"], new.networks.actor[0].weight, strict=True):
-        np.testing.assert_array_equal(row, 0 if name.startswith("object_obstacle") else before[name])
+        np.testing.assert_array_equal(row, 0 if "_obstacle" in name else before[name])
     np.testing.assert_array_equal(new.encoder.heads["ball"].weight, old.encoder.heads["ball"].weight)
+
+
+def test_a_run_from_before_an_input_existed_resumes_with_its_momentum():
+    program = Program(load_skill("shoot"), load_recipe("shoot"))
+    names, (_, optimiser) = program.policy.input_names, program.new_learner(0)
+    old = {net: tuple(name for name in rows if "rhythm" not in name) for net, rows in names.items()}
+    arrays = {name: array + 1 for name, array in checkpoint.flatten(optimiser).items()}
+    first_layers = {name: net for name in arrays for net in names if name.endswith(f"/{net}/0/weight")}
+    arrays |= {name: arrays[name][: len(old[net])] for name, net in first_layers.items()}
+    about = msgspec.structs.replace(checkpoint.load(MODELS / "shoot").about, input_names=old)
+    resumed = checkpoint.flatten(checkpoint.Checkpoint(about, arrays).restore(optimiser, names))
+    assert len(first_layers) == 6
+    for name, net in first_layers.items():
+        np.testing.assert_array_equal(resumed[name][:, 0], ["rhythm" not in row for row in names[net]])
 
 
 def test_a_run_that_still_uses_the_truth_is_not_exported(tmp_path):
