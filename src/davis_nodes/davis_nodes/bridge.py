@@ -22,7 +22,7 @@ FIRST_STATE_TIMEOUT = 3.0  # s that hardware has to be heard in; a simulator may
 FRESH = 1.2e-3  # s for which a beat waits for the robot's next state, which comes at 1 kHz
 PAD_PERIOD = 0.07  # s between messages of a remote that shows no change
 POSE_PERIOD = 0.23  # s between the poses that the floor is checked against
-_EARLY = 0.1 * BEAT  # s by which a tick or a simulator's stamp may fall short of a beat
+_EARLY = 0.1 * BEAT  # s by which a simulator's stamp may fall short of a beat
 
 
 class Bridge(Node):
@@ -45,14 +45,13 @@ class Bridge(Node):
         self._pose, self._pose_due = self.output(topics.POSE), -math.inf
         self._pad, self._pad_due = Pad(), -math.inf
         self._status: Status | None = None
-        self._period, self._beat_time = self._periods(), -math.inf
-        self._unchecked = False  # the link, since the period began
+        self._ticks, self._beat_time = 0, -math.inf
         self._check_link()
         self._started = self.now()
         self.report(self._relay.findings(self._started))
         self.listen(topics.COMMAND, self._obey)
         self.listen(topics.STATUS, self._follow)
-        self.every(BEAT / REPEATS, self._tick, origin=0.0)
+        self.every(BEAT / REPEATS, self._tick)
         if isinstance(self._link, TopicsLink):
             self._link.on_reading = self._beat_in_simulated_time
 
@@ -63,9 +62,8 @@ class Bridge(Node):
         self._link.close()
 
     def _tick(self) -> None:
-        before, self._period = self._period, self._periods()
-        first = self._period != before
-        on_beat = first and not isinstance(self._link, TopicsLink)
+        self._ticks += 1
+        on_beat = self._ticks % REPEATS == 0 and not isinstance(self._link, TopicsLink)
         self._sense(FRESH if on_beat else 0.0)
         answer_due = on_beat and self._beat()
         now = self.now()
@@ -73,17 +71,12 @@ class Bridge(Node):
             self._send()
         if not on_beat:  # the chain has the cores to itself while it answers a beat
             self._tell_the_rest()
-        if self._unchecked:
+        if self._ticks % REPEATS == 1:
             self._check_link()
-        self._unchecked = first
         self.report(self._relay.findings(now))
         if self._relay.reading is None and self.settings.robot == "g1" and now - self._started > FIRST_STATE_TIMEOUT:
             self.get_logger().error(f"no robot is heard: nothing on {self._link.address}. Try davis doctor")
             self.host.finish(1)
-
-    def _periods(self) -> int:
-        """Return the number of whole beats on the clock."""
-        return int((self.now() + _EARLY) / BEAT)
 
     def _sense(self, wait: float = 0.0) -> None:
         if reading := self._link.read(wait):

@@ -54,7 +54,7 @@ class Camera:
             from davis_hardware.realsense import Capture
 
             self._capture = capture = Capture(name.partition(":")[2])
-            node.every(1 / DEPTH_RATE, lambda: self._forward(capture.take), origin=node.now())
+            node.every(1 / DEPTH_RATE, lambda: self._forward(capture.take))
             return
         name = "/" + name.removeprefix("/")  # a relative name would be looked for under /davis
         try:

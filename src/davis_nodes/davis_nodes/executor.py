@@ -43,7 +43,7 @@ class Executor:
     """Serves nodes on the one thread that calls it."""
 
     def __init__(self, context: Context) -> None:
-        self._context = context
+        self._context, self.origin = context, time.monotonic()
         self._timers: dict[Node, list[Timer]] = {}  # of each node that is served
         self._all_timers: list[Timer] = []
         self._inputs: list[tuple[Callable[[], int], str, Callable[[], None]]] = []  # to await it, its kind, to serve it

@@ -14,16 +14,12 @@ from rclpy.qos import DurabilityPolicy
 
 from davis_core.clock import Clock, SteppedClock
 from davis_core.events import Findings
-from davis_core.messages import BEAT, Report
+from davis_core.messages import Report
 from davis_core.safety import HEARTBEAT
 from davis_nodes import topics
 from davis_nodes.executor import Executor, Timer
 from davis_nodes.settings import Settings
 from davis_nodes.topics import Topic
-
-# Beats fall on whole multiples of BEAT on the monotonic clock, which every process shares. Timers count from this much
-# later, so that heartbeats and other chores never take a core from the chain.
-AFTER_THE_BEAT = BEAT / 4  # s
 
 T = TypeVar("T")
 N = TypeVar("N", bound="Node")
@@ -166,16 +162,13 @@ class Node(rclpy.node.Node):
             raw = topic.codec is not None
             self._inputs[topic].append(self.create_subscription(topic.type, topic.name, deliver, topic.qos, raw=raw))
 
-    def every(self, period: float, callback: Callable[[], None], origin: float = AFTER_THE_BEAT) -> Callable[[], None]:
-        """Call back once a period, in seconds of the host's clock. Return a function that starts the period anew.
-
-        Periods count from `origin` in real time, and from now on a stepped clock.
-        """
+    def every(self, period: float, callback: Callable[[], None]) -> Callable[[], None]:
+        """Call back once a period, in seconds of the host's clock. Return a function that starts the period anew."""
         if isinstance(self.now, SteppedClock):
             restart = functools.partial(self.now.every, period, callback)
             restart()
             return restart
-        self.periodic.append(timer := Timer(period, callback, origin))
+        self.periodic.append(timer := Timer(period, callback, self.host.executor.origin))
         self.host.executor.wake()
         return timer.restart
 

@@ -51,7 +51,7 @@ class Simulator(Node):
 
     def run(self, world: Callable[[], World], after_tick: Callable[[], None]) -> None:
         """From now on, advance whichever world is current."""
-        self.every(TICK, lambda: self._keep_up(world, after_tick), origin=self.now())  # a robot keeps its own phase
+        self.every(TICK, lambda: self._keep_up(world, after_tick))
 
     def hold(self, pad: Pad) -> None:
         """Show this on the robot's remote or, where the link has none, on /joy. Call it at least every beat."""
