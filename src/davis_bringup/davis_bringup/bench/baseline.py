@@ -20,7 +20,7 @@ from unitree_sdk2py.utils.thread import RecurrentThread
 
 from davis_core.depth import DepthGeometry
 from davis_core.messages import BEAT
-from davis_core.model import load_model
+from davis_core.model import Memory, load_model
 from davis_core.observation import COMMAND_SIZE, History, Sample, projected_gravity
 from davis_core.resample import MILLIMETRE, Resampler
 from davis_core.robot import load_robot
@@ -38,7 +38,7 @@ class Script:
 
     def __init__(self, folder: Path) -> None:
         self.robot = load_robot()
-        self.model = load_model(folder, self.robot)
+        self.model, self.memory = load_model(folder, self.robot), Memory()
         self.state = self.head = self.depth = self.resample = self.history = None  # type: Any
         self.targets, self.slots = self.model.actions.default, self.robot.slots.tolist()
         self.command, self.crc = default.unitree_hg_msg_dds__LowCmd_(), CRC()
@@ -75,7 +75,7 @@ class Script:
         sample = Sample(np.array(imu.gyroscope), gravity, q, dq, self.targets, np.zeros(COMMAND_SIZE))
         self.history = self.history or History.starting_from(sample)
         self.history.push(sample)
-        self.targets = self.model.act(self.history, self.model.encode(self.depth))
+        self.targets = self.model.act(self.history, self.model.encode(self.depth), self.memory)
 
     def send(self) -> None:
         """Write the newest targets to the body and the head."""
