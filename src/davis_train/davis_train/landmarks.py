@@ -11,6 +11,7 @@ from davis_core.depth import DepthGeometry
 from davis_core.pitch import Pitch
 from davis_core.robot import Robot
 from davis_train.features import POLAR, Feature, sides
+from davis_train.matrices import apply
 from davis_train.world import Terms, World
 
 _BALL_POINTS = 0.05 * np.concatenate([np.eye(3), -np.eye(3)])  # m; part of a ball at the image's edge still shows it
@@ -27,7 +28,7 @@ class Labels(NamedTuple):
 
 def in_camera(world: World, points: Array) -> Array:
     """Express world points in the camera's frame."""
-    return ((points - world.pose.camera)[..., None] * world.pose.camera_axes).sum(-2)
+    return apply(world.pose.camera_axes.T, points - world.pose.camera)
 
 
 def label(robot: Robot, pitch: Pitch, objects: Sequence[str], world: World) -> Labels:

@@ -12,7 +12,7 @@ from davis_core.arrays import Array
 from davis_train.features import Mirror
 
 _CLIP = 8.0  # standard deviations
-_ALIGNMENT = 8  # a GPU multiplies twice as fast when the inputs are a multiple of this
+_ALIGNMENT = 8  # a GPU's fastest kernels need a multiple of so many inputs
 _SLOWEST_RATE = 1e-3  # per update
 
 

@@ -20,7 +20,8 @@ _CAMERA_AHEAD, _CAMERA_ABOVE = 0.1, 0.5  # m from the pelvis
 _DOUBTED, _BELIEVED = 0.5, 0.9  # visibilities
 _FASTEST = 3.0  # m/s; a greater speed is a mistaken sighting, or a ball that is gone
 _COASTING = 1.0  # s in which an unseen ball's speed fades
-_NEAR_GAIN, _FAR_GAIN = 1.5, 0.2  # per m
+NEAR_GAIN = 1.5  # per m; a squashed copy of each position makes centimetres at the foot count
+_FAR_GAIN = 0.2  # per m
 
 
 class _Filter(NamedTuple):
@@ -71,7 +72,7 @@ class Tracks(NamedTuple):
         for index, name in enumerate(objects):
             place, line = self.place[index], self.place[index] - self.place[0]
             line *= known[0] / jnp.sqrt((line * line).sum() + 0.01)
-            parts = [jnp.tanh(_FAR_GAIN * place), jnp.tanh(_NEAR_GAIN * place), line if index else self.velocity[0]]
+            parts = [jnp.tanh(_FAR_GAIN * place), jnp.tanh(NEAR_GAIN * place), line if index else self.velocity[0]]
             values = jnp.concatenate([known[index] * jnp.concatenate(parts), self.trust[index]])
             features[f"remembered_{name}"] = Feature(values, join(LEVEL, LEVEL, LEVEL, EVEN))
         return features

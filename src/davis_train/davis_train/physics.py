@@ -128,10 +128,8 @@ class Physics:
         model, frames, site = self.source, self._mechanics.frames(qpos), self.source.site("camera")
         centres, axes = contacts.place(model, self._mechanics, np.arange(model.ngeom), qpos, frames)
         head, tilt = frames[site.bodyid[0], :3], Rotation.from_quat(site.quat, scalar_first=True).as_matrix()
-        mount, (radius, half_length) = (
-            qpos[:3] + apply(head, np.append(site.pos, 1)),
-            model.geom_size[self.soles[0, 0], :2],
-        )
+        mount = qpos[:3] + apply(head, np.append(site.pos, 1))
+        radius, half_length = model.geom_size[self.soles[0, 0], :2]
         lowest = centres[self.soles, 2] - half_length * jnp.abs(axes[self.soles, 2])
         return Pose(
             mount,

@@ -17,11 +17,10 @@ from davis_train.environment import Environment
 from davis_train.features import EVEN, LEVEL, ODD, POLAR, Feature, Layout, flatten, join, joint_mirror
 from davis_train.landmarks import GAZE_DROP
 from davis_train.layers import Layer, Moments, mlp, new_mlp, quick_precision
-from davis_train.memory import Memory, Tracks
+from davis_train.memory import NEAR_GAIN, Memory, Tracks
 
 GATE_FLOOR = 0.05
 _HIDDEN, _ESTIMATOR_HIDDEN = (512, 256, 128), (128, 64)
-_NEAR_GAIN = 1.5  # per m; a squashed copy of each position makes centimetres at the foot count
 _VALUE_SCALE, _VELOCITY_GAIN = 5.0, 2.0
 _LEAST_SPREAD, _LATENT_SPREAD = 0.1, 2.0  # floors of the normaliser; the latent fades in, so its own spread is no guide
 
@@ -135,6 +134,6 @@ class Policy:
             gate, centre = jnp.clip(percept.visibility[index : index + 1], GATE_FLOOR, 1.0), percept.centres[index]
             gate = jnp.ones(1) if "no-gate" in self._ablations else gate
             centre = centre if has_geometry(self._ablations) else jnp.zeros(3)
-            gated = jnp.concatenate([gate * centre, gate, gate * jnp.tanh(_NEAR_GAIN * centre[:2])])
+            gated = jnp.concatenate([gate * centre, gate, gate * jnp.tanh(NEAR_GAIN * centre[:2])])
             features[f"object_{name}"] = Feature(gated, join(POLAR, EVEN, LEVEL))
         return features | memory.tracks.features(self.objects) if memory.tracks else features

@@ -1,7 +1,5 @@
 """Casts one world's depth image analytically: everything in it is a plane, a sphere or a capsule."""
 
-from collections.abc import Callable
-
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -12,7 +10,7 @@ from davis_core.pitch import Pitch
 from davis_sim import depth_noise
 from davis_sim.conditions import load_conditions
 from davis_sim.scenery import WALL_AXES, WALL_SIDES, net_depth
-from davis_train.matrices import product
+from davis_train.matrices import apply, product
 from davis_train.physics import Physics
 from davis_train.world import World
 
@@ -40,20 +38,17 @@ def expose(physics: Physics, pitch: Pitch, world: World, side: Array) -> depth_n
     up = (rays[:, :1, 2] * _GEOMETRY.focal + row) / (_GEOMETRY.focal + focal)
     length_squared = 1 + left**2 + up**2
 
-    def local(vector: Array) -> Array:
-        return (vector[..., None] * axes).sum(-2)
-
     def along(vector: Array) -> Array:
         return vector[0] + vector[1] * left + vector[2] * up
 
-    ball, capsules = local(world.ball - origin), _capsules_in_view(physics, world, origin, local)
+    ball, capsules = apply(axes.T, world.ball - origin), _capsules_in_view(physics, world, origin, axes)
     centre, axis, (half, radius) = jnp.split(capsules.T[..., None, None], [3, 6])
     offset, to_centre, to_axis = (centre * axis).sum(0), along(centre), along(axis)
     slide = (to_centre * to_axis - offset * length_squared) / jnp.maximum(length_squared - to_axis**2, 1e-6)
     slide = jnp.clip(slide, -half, half)  # a capsule is its sphere that lies nearest to the ray
     projection, clearance = to_centre + slide * to_axis, (centre**2).sum(0) - radius**2 + slide * (2 * offset + slide)
     discriminant = projection**2 - length_squared * clearance
-    near = projection - discriminant * jax.lax.rsqrt(discriminant)  # NaN for a miss, which a GPU's sqrt is slow on
+    near = projection - discriminant * jax.lax.rsqrt(discriminant)  # NaN for a miss
     nearest = jnp.where(near > 0, near, jnp.inf).min(0)
 
     x, y, z = world_rays = along(axes[0]), along(axes[1]), along(axes[2])
@@ -68,13 +63,15 @@ def expose(physics: Physics, pitch: Pitch, world: World, side: Array) -> depth_n
     return depth_noise.Exposure(depth, net, draw.net_density, ball_pixel, draw.blind_beyond)
 
 
-def _capsules_in_view(physics: Physics, world: World, origin: Array, local: Callable[[Array], Array]) -> Array:
+def _capsules_in_view(physics: Physics, world: World, origin: Array, camera_axes: Array) -> Array:
     """Return those that reach furthest into the view, the ball among them: centre, axis, half-length and radius."""
     pose, scenery = world.pose, world.scenery
     spans = scenery.end - scenery.start
     lengths = jnp.linalg.norm(spans, axis=1)
-    centres = local(jnp.concatenate([pose.centres, scenery.start + spans / 2, world.ball[None]]) - origin)
-    axes = local(jnp.concatenate([pose.axes, spans / lengths[:, None], np.eye(1, 3)]))
+    centres = apply(
+        camera_axes.T, jnp.concatenate([pose.centres, scenery.start + spans / 2, world.ball[None]]) - origin
+    )
+    axes = apply(camera_axes.T, jnp.concatenate([pose.axes, spans / lengths[:, None], np.eye(1, 3)]))
     halves = jnp.concatenate([physics.half_lengths, lengths / 2, np.zeros(1)])
     radii = jnp.concatenate([physics.radii, scenery.radius, world.draw.ball_radius[None]])
     _, across, up = _GEOMETRY.rays()[0, 0]
