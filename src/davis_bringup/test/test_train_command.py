@@ -52,7 +52,7 @@ def test_a_tiny_job_trains_from_nothing_resumes_and_exports(tmp_path):
     second = checkpoint.load(run)
     assert [saved.about.stages[-1].steps for saved in (first, second)] == [4 * ITERATION, 8 * ITERATION]
     assert changed(first, second, "networks") and changed(first, second, "encoder")
-    assert b"encoder/loss" in next(run.glob("events.out.tfevents*")).read_bytes()
+    assert b"encoder/loss" in max(run.glob("events.out.tfevents*")).read_bytes()  # the second run's log
     finish(start("export", run))
     assert load_model(run / "model", ROBOT).spec.training == second.about.stages
     assert "holds a run of shoot" in finish(start("train", "walk", "--out", run), code=1)
