@@ -19,7 +19,8 @@ rewards:
   ball_seen: 0.3
   goal_seen: 0.3
   stand: 1
-  aim: 1500  # once, as are the rest
-  goal: 400
+  impact: -6
+  aim: 1000  # once, as are the rest
+  goal: 300
   second_touch: -50
   fall: -400

@@ -38,9 +38,9 @@ def heading(xp: Namespace, quaternion: Array) -> Array:
 
 
 def unturn(xp: Namespace, yaw: Array, vector: Array) -> Array:
-    """Express 3-D world vectors in the level frame that faces `yaw`."""
-    cos, sin, x, y = xp.cos(yaw), xp.sin(yaw), vector[..., 0], vector[..., 1]
-    return xp.stack([cos * x + sin * y, cos * y - sin * x, vector[..., 2]], -1)
+    """Express 2-D or 3-D world vectors in the level frame that faces `yaw`."""
+    cos, sin, x, y = xp.cos(yaw)[..., None], xp.sin(yaw)[..., None], vector[..., :1], vector[..., 1:2]
+    return xp.concatenate([cos * x + sin * y, cos * y - sin * x, vector[..., 2:]], -1)
 
 
 def unrotate(xp: Namespace, quaternion: Array, vector: Array) -> Array:

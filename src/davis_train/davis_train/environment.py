@@ -91,7 +91,7 @@ class Environment:
         """Advance by one control step. The caller replaces a world that is done."""
         uniform, due = dice(key, 128), before.push.wait <= 0
         motion = before.motion._replace(qvel=before.motion.qvel.at[:6].add(due * before.push.velocity))
-        waiting = before.push._replace(wait=before.push.wait - STEP)
+        waiting = before.push._replace(wait=before.push.wait - STEP * knobs["shoves"])
         push = choose(due, self._push(uniform, before.difficulty), waiting)
         bumps = jnp.where(before.pose.sole_height > _FRESH_GROUND, before.draw.unevenness * uniform((2,)), before.bumps)
         target = self.actions.targets(jnp, action)
@@ -131,7 +131,7 @@ class Environment:
         return {
             "body": Feature(self._frame(self._sample(world)), self.frame_mirror),
             "velocity": Feature(world.local(world.velocity), POLAR),
-            "guide_velocity": Feature(world.local(jnp.append(guide.velocity, 0))[:2], LEVEL),
+            "guide_velocity": Feature(world.local(guide.velocity), LEVEL),
             "guide_turn": Feature(jnp.array([jnp.cos(guide.turn), jnp.sin(guide.turn)]), LEVEL),
             "rhythm": Feature(gait.rhythm(world.phase), ODD),
             "height": scalars(3 * world.position[2]),

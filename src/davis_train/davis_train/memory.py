@@ -10,7 +10,7 @@ from typing import NamedTuple
 import jax.numpy as jnp
 import numpy as np
 
-from davis_core.arrays import Array, between
+from davis_core.arrays import Array, between, unturn
 from davis_core.model import Percept
 from davis_core.robot import Robot
 from davis_train.features import EVEN, LEVEL, Feature, join
@@ -54,11 +54,13 @@ class Tracks(NamedTuple):
         turns = -STEP * (history[:, :3] * history[:, 3:6]).sum(1)
         necks = [6 + index for index in (robot.joint_names.index("waist_yaw_joint"), robot.head.start)]
         gaze = sum(history[0, column] for column in necks) - turns[1:].sum()
-        sighting = _turn(percept.centres[:, :2] + np.array([_CAMERA_AHEAD, 0]), gaze) + _CAMERA_ABOVE * history[0, 3:5]
+        sighting = unturn(jnp, -gaze, percept.centres[:, :2] + np.array([_CAMERA_AHEAD, 0]))
+        sighting += _CAMERA_ABOVE * history[0, 3:5]
         seen = jnp.clip((percept.visibility[:, None] - _DOUBTED) / (_BELIEVED - _DOUBTED), 0.0, 1.0)
 
-        place = _turn(self.place + STEP * (self.velocity - self.own_velocity), -turns[-1])
-        velocity = _turn(self.velocity, -turns[-1]) * (1 - (1 - seen) * STEP / _COASTING)
+        moved = self.place + STEP * (self.velocity - self.own_velocity)
+        place, velocity = jnp.split(unturn(jnp, turns[-1], jnp.concatenate([moved, self.velocity])), 2)
+        velocity *= 1 - (1 - seen) * STEP / _COASTING
         surprise = seen * (sighting - place)
         return self._replace(
             place=place + between((1.0, gains.place), self.trust) * surprise,
@@ -83,8 +85,3 @@ class Memory(NamedTuple):
 
     phase: Array
     tracks: Tracks | None
-
-
-def _turn(vectors: Array, angle: Array) -> Array:
-    cos, sin, x, y = jnp.cos(angle), jnp.sin(angle), vectors[:, :1], vectors[:, 1:]
-    return jnp.concatenate([cos * x - sin * y, sin * x + cos * y], axis=1)

@@ -54,6 +54,7 @@ class Recipe(Section, frozen=True):
     starts_from: str | None = None  # a shipped skill
     takes_over_from: tuple[str, ...] = ()  # shipped skills, in whose moments of play `banked_starts` begin
     first_noise: Positive = 0.67  # standard deviation of the actions when a run begins
+    shoves: Curve = 1.0  # how many times as often as in the field the robot is shoved
     annealing: Annealing = Annealing()
     prior: MotionPrior = MotionPrior()
     ablations: tuple[Ablation, ...] = ()
@@ -63,7 +64,7 @@ class Recipe(Section, frozen=True):
     def __post_init__(self) -> None:
         """Refuse a curve that is not finite."""
         super().__post_init__()
-        for name, curve in (self.schedule | self.rewards).items():
+        for name, curve in (self.schedule | self.rewards | {"shoves": self.shoves}).items():
             if not np.isfinite(list(curve.items()) if isinstance(curve, dict) else curve).all():
                 raise ValueError(f"`{name}` must be finite")
 
@@ -73,6 +74,7 @@ class Recipe(Section, frozen=True):
         values = {name: _at(curve, millions if name in _OPTIMISER else stage) for name, curve in self.schedule.items()}
         if "no-curriculum" in self.ablations and "close_starts" in values:
             values["close_starts"] = 0
+        values["shoves"] = _at(self.shoves, stage)
         values |= {f"prior/{name}": _at(curve, stage) for name, curve in msgspec.structs.asdict(self.prior).items()}
         for name, curve in self.rewards.items():
             weight = _at(curve, stage)
@@ -105,6 +107,7 @@ class Recipe(Section, frozen=True):
             million_steps=millions,
             starts_from=skill,
             first_noise=_FINE_TUNING_NOISE,
+            shoves=_at(self.shoves, end),
             annealing={},
             schedule={name: tail(name, curve) for name, curve in self.schedule.items()},
             rewards={name: _at(curve, end) for name, curve in self.rewards.items()},
@@ -113,12 +116,13 @@ class Recipe(Section, frozen=True):
 
 
 def load_recipe(skill: str, path: Path | None = None) -> Recipe:
-    """Load a skill's recipe, or a user's own version of it, which must set the same names."""
+    """Load a skill's recipe, or a user's own version of it, which may leave out rewards but adds no name."""
     shipped = load(RECIPES / f"{skill}.yaml", Recipe)
     recipe, gait = load(path, Recipe) if path else shipped, load(RECIPES / "gait.yaml", dict[str, Curve])
-    for block in ("schedule", "rewards"):
-        if odd := sorted((getattr(recipe, block).keys() ^ getattr(shipped, block).keys()) - gait.keys()):
-            raise DavisError(f"{path}: `{block}` must name what {skill}'s does, but differs in {', '.join(odd)}")
+    if odd := sorted(recipe.schedule.keys() ^ shipped.schedule.keys()):
+        raise DavisError(f"{path}: `schedule` must name what {skill}'s does, but differs in {', '.join(odd)}")
+    if odd := sorted(recipe.rewards.keys() - shipped.rewards.keys() - gait.keys()):
+        raise DavisError(f"{path}: {skill} has no reward named {', '.join(odd)}")
     return recipe.changed(rewards=gait | recipe.rewards)
 
 

@@ -54,7 +54,7 @@ def mirrored(skill, world):
     if skill == "walk":
         task = task._replace(velocity=task.velocity * [1, -1, -1])
     if "dribble" in skill:
-        task = task._replace(angle=-task.angle)
+        task = task._replace(stick=task.stick._replace(angle=-task.stick.angle))
     world = world._replace(
         task=task,
         target=joints(world.target),

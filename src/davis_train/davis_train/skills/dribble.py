@@ -13,26 +13,27 @@ from davis_train.features import LEVEL, Feature, scalars, signs
 from davis_train.gait import FAIR_STRIDE
 from davis_train.physics import STEP
 from davis_train.skill import Guide, Metric, Skill, Verdict
+from davis_train.stick import SLOW, Stick
 from davis_train.world import Knobs, Terms, World
 
 TARGET, BAND, FAR_FIELD = 0.42, 0.10, 0.80  # m from the pelvis to the ball: the paper's band, and its limit
 _BAND_SPEEDS = (0.2, 1.5)  # m/s
 _AREA = (-12.0, -3.0), (-4.0, 4.0)  # m; starts from which the goal and the walls come into view now and then
 _FIRST_DISTANCE, _FIRST_ANGLE = (0.42, 0.7), 0.4  # m, rad
-_SMALL_TURN, _LARGE_TURN, _SMALL_SHARE = 0.6, 2.4, 0.45  # rad, rad, share of commands
-_STOP_SHARE, _SLOW_SHARE, _SLOW = 0.1, 0.12, (0.4, 1.0)  # shares of commands, m/s
 _MOVED = (0.7, 3.0)  # m from the robot to a ball that has been moved
 _REGAINED, _REGAIN_TIME = 0.6, 10.0  # m, s
 _SEARCH_AFTER, _SEARCH_RATE = 0.4, 1.6  # s unseen, rad/s
+_LINING_UP = 1.0  # s for which an untouched ball is paid for as if it rolled well; a hurried first touch goes astray
+_OFF_COURSE = 0.2  # rad; a gentler reward lets the ball run 8 degrees to the side of the foot that plays it
+_OFF_PACE = 0.3  # m/s; without it, hard kicks pay, as they set the direction best
 _TOP_SPEED, _ORBIT_SPEED = 1.6, 1.0  # m/s of the guide, and of its way round the ball
 
 
 class Course(NamedTuple):
     """The task's state. Times are in s."""
 
-    angle: Array  # of the command, in the world's frame
-    speed: Array
-    lasts: Array
+    stick: Stick
+    lining_up: Array  # what is left of the time for it
     out_of_band: Array
     unseen: Array
     loose: Array  # the ball has been moved away and not yet regained
@@ -49,7 +50,8 @@ class Dribble(Skill):
     command = "ball"
     command_low, command_high = (-1.0, -1.0, 0.0), (1.0, 1.0, 1.0)
     command_mirror = signs(1, -1, 1)
-    hold = (1.0, 4.4)  # s for which a command lasts
+    hold = (0.5, 4.0)  # s for which a command lasts
+    steered_share = 0.55  # of commands at full speed
 
     def start(self, uniform: Uniform, knobs: Knobs) -> tuple[Start, Course]:
         """Stand behind the ball, facing anywhere."""
@@ -57,21 +59,21 @@ class Dribble(Skill):
         ahead, turn = 2 * uniform((2,)) - 1
         ball = robot + between(_FIRST_DISTANCE, uniform(())) * direction(jnp, yaw + _FIRST_ANGLE * ahead)
         zero, no = jnp.zeros(()), jnp.zeros((), bool)
-        course = Course(yaw + turn, jnp.ones(()), between(self.hold, uniform(())), zero, zero, no, no, zero, zero, zero)
-        return Start(robot, yaw, ball), course
+        stick = Stick.held(yaw + turn**3, between(self.hold, uniform(())))
+        return Start(robot, yaw, ball), Course(stick, zero + _LINING_UP, zero, zero, no, no, zero, zero, zero)
 
     def order(self, world: World) -> Array:
         """Return the command's direction from the robot's heading, and its speed."""
-        return jnp.append(direction(jnp, world.task.angle - world.yaw), world.task.speed)
+        return jnp.append(direction(jnp, world.task.stick.angle - world.yaw), world.task.stick.speed)
 
     def way(self, world: World) -> Array:
         """Return the direction in which the ball should roll."""
-        return direction(jnp, world.task.angle)
+        return direction(jnp, world.task.stick.angle)
 
     def guide(self, world: World) -> Guide:
         """Keep up with the ball, on the side from which a touch would correct its velocity."""
         offset, rolling, way = (world.ball - world.position)[:2], world.ball_velocity[:2], self.way(world)
-        distance, towards, driving = jnp.linalg.norm(offset), bearing(jnp, offset), world.task.speed > 0
+        distance, towards, driving = jnp.linalg.norm(offset), bearing(jnp, offset), world.task.stick.speed > 0
         off_line = driving * wrap(
             towards - bearing(jnp, way - 0.5 * rolling / jnp.maximum(jnp.linalg.norm(rolling), 1))
         )
@@ -86,21 +88,24 @@ class Dribble(Skill):
         """Show the critic where the ball should go, and how near the episode is to failing."""
         course = world.task
         return landmarks.ball_features(world) | {
-            "way": Feature(world.local(jnp.append(self.way(world), 0))[:2], LEVEL),
-            "course": scalars(course.out_of_band / 2, jnp.minimum(course.unseen, 2), course.loose),
+            "way": Feature(world.local(self.way(world)), LEVEL),
+            "course": scalars(course.out_of_band / 2, jnp.minimum(course.unseen, 2), course.loose, course.lining_up),
         }
 
     def judge(self, world: World, touched: Array, shared: Terms, uniform: Uniform, knobs: Knobs) -> Verdict:
         """Pay for nearness only while the ball moves as commanded, or standing beside a still ball would pay."""
-        course, rolling, way = world.task, world.ball_velocity[:2], self.way(world)
+        course, way, wanted = world.task, self.way(world), world.task.stick.speed
+        rolling = jnp.where(course.lining_up > 0, wanted * way, world.ball_velocity[:2])
         distance, speed = jnp.linalg.norm((world.ball - world.position)[:2]), jnp.linalg.norm(rolling)
-        error, driving, close = jnp.linalg.norm(rolling - course.speed * way), course.speed > 0, distance < FAR_FIELD
+        error, driving, close = jnp.linalg.norm(rolling - wanted * way), wanted > 0, distance < FAR_FIELD
         forwards = (speed > _BAND_SPEEDS[0]) & (speed < _BAND_SPEEDS[1]) & (rolling @ way >= 0)
         in_band = (jnp.abs(distance - TARGET) < BAND) & (forwards | ~driving)
         progress = jnp.where(driving, jnp.clip(rolling @ way / self._pace(world), -1, 1), jnp.exp(-3 * speed))
         sight, searching, at_rest = landmarks.watching(self.pitch, world), _searching(course), ~driving & (speed < 0.1)
+        off_course = driving * jnp.abs(wrap(bearing(jnp, rolling) - bearing(jnp, way)))
         engaged = driving & ~course.loose & (world.since_touch < self.pitch.rules.time_limit)
         course = course._replace(
+            lining_up=jnp.maximum(course.lining_up - STEP, 0) * ~touched,
             out_of_band=(course.out_of_band + STEP) * ~(in_band | ~driving | course.loose & (distance < _REGAINED)),
             unseen=(course.unseen + STEP) * ~sight["ball_seen"],
             loose=course.loose & (distance >= _REGAINED),
@@ -118,9 +123,11 @@ class Dribble(Skill):
             "stride": jnp.where(at_rest & close, FAIR_STRIDE, shared["stride"]),
             "ball_velocity": ~course.loose * (close * jnp.exp(-(error**2) / 0.25) + 1 - jnp.minimum(error, 2)) / 2,
             "ball_progress": close * progress,
+            "on_course": close * jnp.exp(-off_course / _OFF_COURSE - ((speed - wanted) / _OFF_PACE) ** 2),
             "near": jnp.clip(2 * progress, 0, 1) * jnp.exp(-(((distance - TARGET) / 0.15) ** 2)),
             "in_band": in_band,
             "too_far": ~course.loose * jnp.clip((distance - 0.6) / 0.2, 0, 1),
+            "strain": at_rest * shared["torque"],
             "lost": lost,
         }
         played = course.driven > 1
@@ -131,22 +138,12 @@ class Dribble(Skill):
             "velocity_error": Metric(course.error / course.driven, played),
             "in_band": Metric(course.in_band / course.driven, played),
         }
-        world = self._move_ball(world._replace(task=self._steer(course, uniform)), uniform, knobs)
+        stick = course.stick.moved(world.ball[:2], self.hold, self.steered_share, uniform)
+        world = self._move_ball(world._replace(task=course._replace(stick=stick)), uniform, knobs)
         return Verdict(world, terms, lost, np.False_, results)
 
     def _pace(self, world: World) -> Array:
-        return jnp.maximum(world.task.speed, _SLOW[0])
-
-    def _steer(self, course: Course, uniform: Uniform) -> Course:
-        """Change the command when its time is up."""
-        turn, size, kind, slow, hold = uniform((5,))
-        due, turn = course.lasts <= 0, (2 * turn - 1) * jnp.where(size < _SMALL_SHARE, _SMALL_TURN, _LARGE_TURN)
-        speed = (kind > _STOP_SHARE) * jnp.where(kind < _STOP_SHARE + _SLOW_SHARE, between(_SLOW, slow), 1)
-        return course._replace(
-            angle=course.angle + due * turn,
-            speed=jnp.where(due, speed, course.speed),
-            lasts=jnp.where(due, between(self.hold, hold), course.lasts - STEP),
-        )
+        return jnp.maximum(world.task.stick.speed, SLOW[0])
 
     def _move_ball(self, world: World, uniform: Uniform, knobs: Knobs) -> World:
         """Now and then, put the ball down somewhere else."""

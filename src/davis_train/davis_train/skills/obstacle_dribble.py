@@ -22,6 +22,7 @@ class ObstacleDribble(Dribble):
 
     objects = ("ball", "obstacle")
     hold = (2.0, 10.0)  # long enough to reach the post
+    steered_share = 0.0
 
     def way(self, world: World) -> Array:
         """Deflect the command away from a post ahead, as the paper's potential field does."""
@@ -49,7 +50,7 @@ class ObstacleDribble(Dribble):
 
     def _keep_post_ahead(self, world: World, uniform: Uniform) -> World:
         """Move the post once it is passed, and at the start; other capsules, which look like it, are cleared away."""
-        scenery, command = world.scenery, direction(jnp, world.task.angle)
+        scenery, command = world.scenery, direction(jnp, world.task.stick.angle)
         offset, fresh = (scenery.start[0] - world.ball)[:2], scenery.radius[1] > 0
         due = fresh | (offset @ command < -_PASSED) | (jnp.linalg.norm(offset) > _LEFT_BEHIND)
         ahead, aside, radius, height = uniform((4,))

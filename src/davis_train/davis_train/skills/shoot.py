@@ -18,6 +18,7 @@ from davis_train.world import Knobs, Terms, World
 
 CLOSE, PENALTY, FREE_KICK = range(3)
 _CLOSE_DISTANCE, _CLOSE_ANGLE = (0.55, 1.45), 0.9  # m from the ball, rad off the line of the shot
+_WIDE_BIAS = 0.6  # a power under 1 starts more penalties near the sector's edges, where most are missed
 _BERTH = 0.8  # m by which the guide passes the ball on its way round
 _FOLLOW_THROUGH, _AFTER_KICK = 0.5, 1.2  # s after the touch until the robot should stand, and that it plays at least
 _FAIR_AIM = 0.1  # a worse kick forfeits the rewards of the approach, or any touch would pay
@@ -43,9 +44,10 @@ class Shoot(Skill):
         kind = (share > knobs["close_starts"]).astype(int) + (share > 1 - knobs["free_kick_starts"])
         ball = jnp.array([between(area.ahead, ahead) - area.start, (2 * across - 1) * area.half_width])
         close = starts.behind(jnp, ball, between(_CLOSE_DISTANCE, first), (2 * second - 1) * _CLOSE_ANGLE)
+        aside = jnp.sign(second - 0.5) * jnp.abs(2 * second - 1) ** _WIDE_BIAS
         choices = (
             close,
-            starts.penalty(jnp, self.pitch, first, second),
+            starts.penalty(jnp, self.pitch, first, (1 + aside) / 2),
             starts.free_kick(jnp, self.pitch, ahead, across),
         )
         start = jax.tree.map(lambda *values: jnp.stack(values)[kind], *choices)

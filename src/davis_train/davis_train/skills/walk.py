@@ -19,6 +19,7 @@ _STANDING_SHARE, _FIRST_STANDING_SHARE = 0.3, 0.7  # of commands; a hand-over al
 _AXIS_SHARE = 0.7  # chance that a command uses each axis
 _SPOT_SHARE = 0.3  # of commands that turn on the spot
 _SLOWEST = 0.1  # a smaller command means standing
+_WIDEST_STAND = 0.28  # m between the feet
 _STEADY = 0.3  # m/s; above this the robot is catching itself, and may step
 
 
@@ -46,7 +47,7 @@ class Walk(Skill):
 
     def guide(self, world: World) -> Guide:
         """Follow the command."""
-        return Guide(unturn(jnp, -world.yaw, world.task.velocity)[:2], jnp.zeros(()))
+        return Guide(unturn(jnp, -world.yaw, world.task.velocity[:2]), jnp.zeros(()))
 
     def privileged(self, world: World) -> dict[str, Feature]:
         """Tell the critic whether the robot should stand."""
@@ -59,11 +60,12 @@ class Walk(Skill):
         steady = ~moving & (error < _STEADY)
         rate, turning = order.velocity[2], jnp.abs(order.velocity[2]) > _SLOWEST
         turn_error = jnp.abs(world.gyro[2] - rate)
+        ahead, apart, _ = world.local(world.pose.feet[0] - world.pose.feet[1])
         terms = {
             "progress": jnp.exp(-4 * error),
             "heading": jnp.exp(-(turn_error**2) / 0.25),
             "turning": turning * jnp.maximum(1 - turn_error / jnp.maximum(jnp.abs(rate), _SLOWEST), -0.5),
-            "stagger": steady * jnp.abs(world.local(world.pose.feet[0] - world.pose.feet[1])[0]),
+            "stagger": steady * (jnp.abs(ahead) + jnp.maximum(apart - _WIDEST_STAND, 0)),
             "strain": steady * shared["torque"],
             "stride": jnp.where(moving, shared["stride"], FAIR_STRIDE),
             "stand": ~moving * shared["stand"],
