@@ -78,9 +78,14 @@ def test_a_film_that_cannot_be_drawn_names_the_remedy(tmp_path):
     assert (done.returncode, "install libosmesa6" in line) == (1, True)
 
 
-@pytest.mark.parametrize("protocol", ["walk", "soft-stop"])
-def test_the_robot_walks_and_stops_upright(evaluate, protocol):
+@pytest.mark.parametrize("protocol", ["soft-stop", "dribble-stop"])
+def test_walk_takes_over_upright(evaluate, protocol):
     assert evaluate(f"{protocol} --trials 4 --workers 1").falls.count == 0
+
+
+@pytest.mark.parametrize(("protocol", "trials"), [("walk", 6), ("power-shot", 2), ("reach", 2), ("obstacle", 2)])
+def test_each_shipped_skill_does_its_job(evaluate, protocol, trials):
+    assert evaluate(f"{protocol} --trials {trials} --workers 1").success.count == trials
 
 
 def test_evaluating_needs_no_ros_and_no_report_library():

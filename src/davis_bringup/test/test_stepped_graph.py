@@ -203,7 +203,6 @@ def test_f16_a_robot_that_reports_at_1_khz_costs_no_more_beats_and_each_is_the_n
 
 
 @pytest.mark.slow
-@pytest.mark.xfail(raises=AssertionError, strict=True, reason="walk braces against feet that creep: see docs/safety.md")
 def test_f13_ten_minutes_of_standing_stay_within_a_torque_budget():
     robot, protocol = load_robot(), find_protocol("walk")
     walk, squares = load_model(MODELS / "walk", robot), []
@@ -215,6 +214,5 @@ def test_f13_ten_minutes_of_standing_stay_within_a_torque_budget():
             for _ in range(TICKS_PER_BEAT):
                 world.tick()
             squares.append(world.truth.torque**2)
-    if world.truth.position[2] < 0.6:
-        pytest.fail("it fell")
+    assert world.truth.position[2] > 0.6
     assert (np.sqrt(np.mean(squares, axis=0)) / robot.torque_limit)[robot.body].max() < CONTINUOUS

@@ -15,16 +15,17 @@ from davis_eval.recorder_node import recorded_types
 from davis_nodes import topics
 
 STORED = Path(__file__).with_name("penalty.mcap")
-BEFORE, AFTER = 150_000_000, 400_000_000  # ns kept round the hand-over from `walk` to the skill
+BEFORE, AFTER = 150_000_000, 400_000_000  # ns kept before `walk` or the skill begins, and after the skill does
 KEPT = (topics.STATE, topics.PROPRIOCEPTION, topics.TARGET, topics.COMMAND, topics.DEPTH, topics.ESTIMATE)
 
 
 def cut(source, folder):
-    """Copy the moments round the first skill's start, without this machine's paths."""
+    """Copy the first skill's start, and `walk` from the start of its clock, without this machine's paths."""
     reader, types = BagReader(source), recorded_types()
     statuses = [(e, e.decode(topics.STATUS.unpack)) for e in reader.entries([topics.STATUS.name])]
-    first = next(index for index, (_, status) in enumerate(statuses) if status.state is State.SKILL)
-    start, end = statuses[first][0].time_ns - BEFORE, statuses[first][0].time_ns + AFTER
+    states = [status.state for _, status in statuses]
+    first, hand_over = states.index(State.WALK), statuses[states.index(State.SKILL)][0].time_ns
+    start, end = statuses[first][0].time_ns - BEFORE, hand_over + AFTER
     models = next(reader.entries([topics.MODELS.name])).decode(topics.MODELS.unpack)
     models = {name: models[name] | {"folder": f"models/{name}"} for name in ("shoot", "walk")}
     names = [topic.name for topic in (*KEPT, topics.STATUS)]
@@ -32,7 +33,7 @@ def cut(source, folder):
     bag.write(topics.MODELS.name, start, serialize_message(topics.MODELS.pack(models)))
     bag.write(topics.STATUS.name, start, statuses[first - 1][0].data)
     for entry in reader.entries(names):
-        if start <= entry.time_ns < end:
+        if (hand_over - BEFORE if entry.topic == topics.DEPTH.name else start) <= entry.time_ns < end:
             bag.write(entry.topic, entry.time_ns, entry.data)
     bag.close()
 

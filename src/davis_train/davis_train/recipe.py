@@ -62,11 +62,13 @@ class Recipe(Section, frozen=True):
     encoder_batch: Annotated[int, msgspec.Meta(ge=1)] = 384  # worlds per device
 
     def __post_init__(self) -> None:
-        """Refuse a curve that is not finite."""
+        """Refuse a curve that is not finite, or that would turn the shoves off unnoticed."""
         super().__post_init__()
         for name, curve in (self.schedule | self.rewards | {"shoves": self.shoves}).items():
             if not np.isfinite(list(curve.items()) if isinstance(curve, dict) else curve).all():
                 raise ValueError(f"`{name}` must be finite")
+        if min(self.shoves.values() if isinstance(self.shoves, dict) else [self.shoves]) < 0:
+            raise ValueError("`shoves` cannot be negative")
 
     def knobs(self, millions: float) -> dict[str, np.float32]:
         """Return every scheduled value at one moment."""

@@ -9,7 +9,7 @@ from davis_core.depth import DepthGeometry
 from davis_sim import mjcf
 from davis_train import landmarks, render
 from davis_train.features import POLAR, flatten
-from davis_train.physics import Motion
+from davis_train.physics import STEP, Motion
 from davis_train.program import Program
 from davis_train.recipe import load_recipe
 from davis_train.skills import load_skill
@@ -120,6 +120,14 @@ def test_the_mirror_image_and_its_labels_are_those_of_a_mirrored_world(expose, s
     assert np.mean(np.abs(difference) < 0.01) > 0.995
     label = partial(landmarks.label, environment.robot, environment.pitch, ("ball", "goal"))
     np.testing.assert_allclose(label(twin).centres, POLAR(label(world).centres), atol=2e-3)
+
+
+@pytest.mark.slow
+def test_a_recipe_can_shove_more_often_than_the_field():
+    world, knobs = starter("walk")(0), load_recipe("walk").knobs(0)
+    step, key = jax.jit(program_of("walk").environment.step), jax.random.key(0)
+    waits = [step(world, np.zeros(25), key, knobs | {"shoves": rate})[0].push.wait for rate in (1.0, 3.0)]
+    np.testing.assert_allclose(world.push.wait - np.array(waits), [STEP, 3 * STEP], atol=1e-5)
 
 
 @pytest.mark.parametrize("skill", SKILLS)

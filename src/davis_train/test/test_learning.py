@@ -83,6 +83,7 @@ def test_ablations_of_the_schedule():
     [
         ({"rewards": {"gaol": 1}}, "gaol"),
         ({"worlds": 0}, "worlds"),
+        ({"shoves": -1}, "shoves"),
         ({"schedule": {"entropy": float("nan")}}, "finite"),
     ],
 )
@@ -92,6 +93,20 @@ def test_a_users_recipe_is_checked(tmp_path, change, reason):
     )
     with pytest.raises(DavisError, match=reason):
         load_recipe("shoot", path)
+
+
+def test_a_users_recipe_need_not_name_every_reward_or_the_shoves(tmp_path):
+    mine = yaml.safe_load((RECIPES / "dribble.yaml").read_text())
+    del mine["shoves"], mine["rewards"]["on_course"]
+    (path := tmp_path / "mine.yaml").write_text(yaml.dump(mine))
+    knobs, shipped = load_recipe("dribble", path).knobs(500), load_recipe("dribble").knobs(500)
+    assert shipped.keys() - knobs.keys() == {"reward/on_course"}
+    assert knobs["shoves"] == 1 < shipped["shoves"]
+
+
+def test_the_ablations_recipe_ends_on_the_encoders_answers():
+    recipe = load_recipe("shoot", RECIPES / "shoot_ablations.yaml")
+    assert recipe.beta(0, recipe.million_steps, 9) == 1
 
 
 def test_an_unknown_skill_is_refused_with_the_choices():
