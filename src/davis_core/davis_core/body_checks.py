@@ -1,6 +1,7 @@
 """Checks on what the robot reports about its body. They only name events; the state machine reacts."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,8 +15,13 @@ from davis_core.safety import Safety
 _HEAT_STEPS = {"warning": Event.MOTOR_WARMING, "soft_stop": Event.MOTOR_WARM, "hard_stop": Event.MOTOR_HOT}
 
 
+def first_not_finite(*readings: Sequence[float]) -> int:
+    """Return the first joint of which a reading is not finite, or 0 if there is none."""
+    return int(np.isfinite(readings).all(axis=0).argmin())
+
+
 class BodyChecks:
-    """Looks at every beat."""
+    """Looks at every beat, in plain numbers, which just after a sleep are several times faster than numpy."""
 
     def __init__(self, robot: Robot, safety: Safety, calibration: Calibration = AS_DESCRIBED) -> None:
         """Lay the limits out by joint."""
@@ -23,14 +29,11 @@ class BodyChecks:
         if unknown := set(body.knees) - set(robot.joint_names):
             raise DavisError(f"`body.knees` of the safety file names {', '.join(unknown)}, which {robot.name} lacks")
         self._knees = [robot.joint_names.index(name) for name in body.knees]
-        self._middle = (robot.upper + robot.lower) / 2
+        ranges = (robot.lower - body.position_margin, robot.upper + body.position_margin)
+        torques = (robot.torque_limit * body.torque_share, robot.torque_limit * body.stall_share)
         # A head servo cannot drop the robot, so its motion has no hard limit.
-        reach = np.where(robot.reports_speed, 1.0, math.inf)
-        self._reach = reach * ((robot.upper - robot.lower) / 2 + body.position_margin)
-        self._speed = reach * robot.speed_limit * body.speed_share
-        self._torque = reach * robot.torque_limit * body.torque_share
-        self._stall = reach * robot.torque_limit * body.stall_share
-        self._stalled = np.zeros(len(robot.joints))  # s
+        self._limits = np.transpose([*ranges, robot.speed_limit * body.speed_share, *torques])[robot.body].tolist()
+        self._stalled: dict[int, float] = {}  # s, by joint
         self._tick, self._ticked = -1, 0.0
         self._head_reach = calibration.reach(robot).T.tolist()  # the service clamps a target to it
         self._head_rest = [math.inf, math.inf]  # rad; where each servo last moved to
@@ -38,9 +41,10 @@ class BodyChecks:
 
     def check(self, beat: Beat, target: np.ndarray | None, now: float) -> Findings:
         """Return the events of one beat. `target` is the joint target in force, if there is one."""
-        if corrupt := self._corruption(beat):
+        motion = beat.q.tolist(), beat.dq.tolist(), beat.torque.tolist()
+        if corrupt := self._corruption(beat, motion):
             return {Event.STATE_CORRUPT: corrupt}
-        findings = self._motion(beat) | self._health(beat) | self._head(beat, target)
+        findings = self._motion(beat, motion) | self._health(beat) | self._head(motion[0], target)
         if beat.tick != self._tick:
             self._tick, self._ticked = beat.tick, now
         elif now - self._ticked > self._safety.timeouts.state - BEAT / 2:
@@ -51,53 +55,55 @@ class BodyChecks:
         """Tell whether the bent knees of the standing pose bear weight."""
         return bool(-beat.torque[self._knees].sum() > self._safety.body.knee_load)
 
-    def _corruption(self, beat: Beat) -> str:
-        if not math.isfinite(total := (values := beat.q + beat.dq + beat.torque).sum()):
-            return f"{self._robot.joint_names[int(np.isfinite(values).argmin())]} reads {total}"
+    def _corruption(self, beat: Beat, motion: Sequence[list[float]]) -> str:
+        if not math.isfinite(total := sum(map(sum, motion))):
+            return f"{self._robot.joint_names[first_not_finite(*motion)]} reads {total}"
         if not abs(math.hypot(*beat.quaternion.tolist()) - 1) < self._safety.body.quaternion_error:
             return "the attitude is not a unit quaternion"
         return "" if math.hypot(*beat.gyro.tolist()) < self._safety.body.gyro else "the gyro is out of range"
 
-    def _motion(self, beat: Beat) -> Findings:
-        findings, torque = {}, np.abs(beat.torque)
+    def _motion(self, beat: Beat, motion: Sequence[list[float]]) -> Findings:
+        findings, names = {}, self._robot.joint_names
         _, x, y, _ = beat.quaternion.tolist()
         tilt = 2 * math.asin(min(math.hypot(x, y), 1.0))
         if tilt > self._safety.body.tilt:
             findings[Event.FALL] = f"tilted {math.degrees(tilt):.0f} degrees"
-        self._stalled = (self._stalled + BEAT) * (torque > self._stall)
-        overloaded = (torque > self._torque) | (self._stalled > self._safety.body.stall_time)
-        for event, past, values, unit in (
-            (Event.JOINT_POSITION, np.abs(beat.q - self._middle) > self._reach, beat.q, "rad"),
-            (Event.JOINT_SPEED, np.abs(beat.dq) > self._speed, beat.dq, "rad/s"),
-            (Event.JOINT_TORQUE, overloaded, beat.torque, "N m"),
-        ):
-            if past[joint := past.argmax()]:
-                findings[event] = f"{self._robot.joint_names[joint]} at {values[joint]:.1f} {unit}"
+        stalled, self._stalled = self._stalled, {}
+        for joint, (limits, q, dq, torque) in enumerate(zip(self._limits, *motion, strict=False)):
+            lowest, highest, fastest, strongest, stalling = limits
+            if not lowest <= q <= highest:
+                findings.setdefault(Event.JOINT_POSITION, f"{names[joint]} at {q:.1f} rad")
+            if abs(dq) > fastest:
+                findings.setdefault(Event.JOINT_SPEED, f"{names[joint]} at {dq:.1f} rad/s")
+            if abs(torque) > stalling:
+                self._stalled[joint] = stalled.get(joint, 0.0) + BEAT
+            if abs(torque) > strongest or self._stalled.get(joint, 0.0) > self._safety.body.stall_time:
+                findings.setdefault(Event.JOINT_TORQUE, f"{names[joint]} at {torque:.1f} N m")
         return findings
 
     def _health(self, beat: Beat) -> Findings:
         findings, names, heat = {}, self._robot.joint_names, self._safety.heat
-        if beat.faults[joint := beat.faults.argmax()]:
-            findings[Event.MOTOR_FAULT] = f"{names[joint]}, bits {int(beat.faults[joint]):#x}"
-        for sensor, steps, degrees in (("casing", heat.casing, beat.casing), ("winding", heat.winding, beat.winding)):
-            hottest = degrees[joint := degrees.argmax()]
+        if bits := max(faults := beat.faults.tolist()):
+            findings[Event.MOTOR_FAULT] = f"{names[faults.index(bits)]}, bits {int(bits):#x}"
+        for sensor, steps, reading in (("casing", heat.casing, beat.casing), ("winding", heat.winding, beat.winding)):
+            hottest = max(degrees := reading.tolist())
             for step, event in _HEAT_STEPS.items():
                 if hottest >= getattr(steps, step):
-                    findings[event] = f"{names[joint]} {sensor} at {hottest:.0f} C"
+                    findings[event] = f"{names[degrees.index(hottest)]} {sensor} at {hottest:.0f} C"
         battery = self._safety.battery
         for event, least in ((Event.BATTERY_LOW, battery.low), (Event.BATTERY_EMPTY, battery.empty)):
             if beat.battery < least:
                 findings[event] = f"{beat.battery:.0%}"
         return findings
 
-    def _head(self, beat: Beat, target: np.ndarray | None) -> Findings:
+    def _head(self, q: list[float], target: np.ndarray | None) -> Findings:
         """The head service repeats a dead servo's last angle, so only its failure to move gives it away."""
         findings, limits, first = {}, self._safety.head, self._robot.head.start
-        for servo, angle in enumerate(beat.q[first:].tolist()):
+        for servo, angle in enumerate(q[first:]):
             lowest, highest = self._head_reach[servo]
             if target is None or abs(angle - self._head_rest[servo]) > limits.movement:
                 self._head_rest[servo], self._head_waited[servo] = angle, 0.0
-            elif abs(min(max(target[first + servo], lowest), highest) - angle) > limits.error:
+            elif abs(min(max(target.item(first + servo), lowest), highest) - angle) > limits.error:
                 self._head_waited[servo] += BEAT
                 if self._head_waited[servo] > limits.time:
                     findings[Event.HEAD_DEAD] = f"{self._robot.joint_names[first + servo]} does not move"

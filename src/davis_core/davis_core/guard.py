@@ -44,6 +44,7 @@ class Guard:
         self.beats, self.frames = Arrivals(), Arrivals()
         self.answers = Arrivals(safety.control.rate_window)  # those that came before the next beat
         self._robot, self._safety, self._nodes, self._dry_run = robot, safety, nodes, dry_run
+        self._ranges = np.transpose([robot.lower - ROUNDING, robot.upper + ROUNDING]).tolist()
         self._checks = BodyChecks(robot, safety, calibration)
         self._waking = Waking(safety.timeouts.state)
         self._reports: dict[str, tuple[float, Findings]] = {}
@@ -163,7 +164,10 @@ class Guard:
         robot = self._robot
         if not target.q.shape == target.kp.shape == target.kd.shape == robot.lower.shape:
             return {Event.BAD_ACTION: "wrong number of joints"}
-        good = (target.q >= robot.lower - ROUNDING) & (target.q <= robot.upper + ROUNDING)
-        good &= np.isfinite(target.kp + target.kd) & (np.minimum(target.kp, target.kd) >= 0)
-        joint = good.argmin()
-        return {} if good[joint] else {Event.BAD_ACTION: f"{robot.joint_names[joint]} at {target.q[joint]:.3g} rad"}
+        joints = zip(
+            robot.joint_names, self._ranges, target.q.tolist(), target.kp.tolist(), target.kd.tolist(), strict=True
+        )
+        for name, (lowest, highest), q, kp, kd in joints:
+            if not (lowest <= q <= highest and kp >= 0.0 and kd >= 0.0 and kp + kd < math.inf):
+                return {Event.BAD_ACTION: f"{name} at {q:.3g} rad"}
+        return {}
