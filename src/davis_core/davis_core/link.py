@@ -4,8 +4,9 @@ Every per-joint array is in `Robot.joint_names` order, with the URDF's signs and
 """
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -45,6 +46,11 @@ class Reading:
     health: Health | None = None
     remote: Pad | None = None  # None while the robot hears no remote
 
+    def glance(self) -> "Glance":
+        """Return the part of this sample that each command is checked against."""
+        enabled = self.health.enabled.tolist() if self.health else []
+        return Glance(self.motion.q.tolist(), self.motion.dq.tolist(), enabled, self.remote, lambda: self)
+
     def beat(self, stamp: int) -> Beat:
         """Return this sample as the graph carries it."""
         motion, health, nothing = self.motion, self.health, np.zeros(len(self.motion.q))
@@ -58,11 +64,25 @@ class Reading:
         )
 
 
+class Glance(NamedTuple):
+    """The part of a `Reading` that each command is checked against. Three samples in four are read no further.
+
+    It holds plain numbers: just after a sleep, one call of numpy takes longer than a loop over the joints.
+    """
+
+    q: Sequence[float]
+    dq: Sequence[float]
+    enabled: Sequence[bool]  # of the motors that report it, which come first
+    remote: Pad | None
+    whole: Callable[[], Reading]
+
+
 @dataclass(frozen=True, slots=True)
 class Setpoint:
     """PD targets: torque = kp (q - measured q) - kd (measured dq).
 
     The head servos have fixed gains: they follow `q` while their `kp` is positive and hang free otherwise.
+    Its arrays never change, so a link that is given the same one again may send the same bytes.
     """
 
     q: np.ndarray  # rad
@@ -75,7 +95,7 @@ class Link(Protocol):
 
     address: str  # where it listens, for error messages
 
-    def read(self, wait: float = 0.0) -> Reading | None:
+    def glance(self, wait: float = 0.0) -> Glance | None:
         """Return the newest state, or None if none has come since the last call. It may `wait` s for one more."""
 
     def write(self, command: Setpoint) -> None:

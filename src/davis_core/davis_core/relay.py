@@ -2,11 +2,10 @@
 
 import math
 
-import numpy as np
-
+from davis_core.body_checks import first_not_finite
 from davis_core.events import Event, Findings
-from davis_core.limiter import damping, limit, well_formed
-from davis_core.link import Reading, Setpoint
+from davis_core.limiter import Limited, damping, well_formed
+from davis_core.link import Glance, Setpoint
 from davis_core.messages import BEAT, Command, Drive
 from davis_core.robot import Robot
 from davis_core.safety import Timeouts
@@ -25,23 +24,25 @@ class Relay:
         """Start with the motors left alone."""
         self._robot, self._timeouts = robot, timeouts
         self._damping = damping(robot)
-        self.reading: Reading | None = None
+        self._limited_damping = Limited(robot, self._damping)
+        self.state: Glance | None = None
         self.link_findings: Findings = {}
-        self._causes: Findings = {}  # what is wrong with the newest reading
+        self._causes: Findings = {}  # what is wrong with the newest state
         self._stops: Findings = {}
-        self._drive, self._setpoint = Drive.OFF, self._damping
+        self._drive, self._setpoint = Drive.OFF, self._limited_damping
         self._engaged = False
         self._read_at = self._beat_at = self._asked_at = self._ran_at = -math.inf
 
-    def sense(self, reading: Reading, now: float) -> None:
+    def sense(self, state: Glance, now: float) -> None:
         """Take the robot's newest state."""
-        self.reading, self._read_at, self._causes = reading, now, {}
-        if reading.remote and reading.remote.stop:
+        self.state, self._read_at, self._causes = state, now, {}
+        names = self._robot.joint_names
+        if state.remote and state.remote.stop:
             self._causes[Event.EMERGENCY_STOP] = "on the remote"
-        if not math.isfinite(sum(reading.motion.q.tolist()) + sum(reading.motion.dq.tolist())):
-            self._causes[Event.STATE_CORRUPT] = self._name(~np.isfinite(reading.motion.q + reading.motion.dq))
-        if self._drive is Drive.POSITION and reading.health and not all(reading.health.enabled.tolist()):
-            self._causes[Event.MOTOR_FAULT] = f"{self._name(~reading.health.enabled)} left servo mode"
+        if not math.isfinite(sum(state.q) + sum(state.dq)):
+            self._causes[Event.STATE_CORRUPT] = names[first_not_finite(state.q, state.dq)]
+        if self._drive is Drive.POSITION and not all(state.enabled):
+            self._causes[Event.MOTOR_FAULT] = f"{names[state.enabled.index(False)]} left servo mode"
 
     def beat(self, now: float) -> None:
         """Note that a beat is going out. After too long without one, the watchdog has given this process up."""
@@ -54,8 +55,10 @@ class Relay:
         if command.drive is not Drive.POSITION:
             self._stops.clear()
             return
-        self._setpoint, self._asked_at = Setpoint(command.q, command.kp, command.kd), asked_at
-        if not well_formed(self._robot, self._setpoint):
+        setpoint, self._asked_at = Setpoint(command.q, command.kp, command.kd), asked_at
+        if well_formed(self._robot, setpoint):
+            self._setpoint = Limited(self._robot, setpoint)
+        else:
             self._stops[Event.BAD_ACTION] = "at the bridge"
 
     def abandon(self) -> None:
@@ -65,7 +68,7 @@ class Relay:
     def output(self, now: float) -> Setpoint | None:
         """Return what to send now, or None to send nothing."""
         self._judge(now)
-        if self._drive is Drive.OFF or self.reading is None:
+        if self._drive is Drive.OFF or self.state is None:
             engaged, self._engaged = self._engaged, False
             return self._damping if engaged else None  # the robot keeps its last command, so that must be this one
         self._engaged = self._engaged or not any(event in self.link_findings for event in _NOT_OURS_TO_DRIVE)
@@ -74,7 +77,7 @@ class Relay:
         if Event.STATE_CORRUPT in self._causes:
             return self._damping
         driving = self._drive is Drive.POSITION and not self._stops
-        return limit(self._robot, self._setpoint if driving else self._damping, self.reading.motion)
+        return (self._setpoint if driving else self._limited_damping).at(self.state.q, self.state.dq)
 
     def findings(self, now: float) -> Findings:
         """Return every event that holds at the bridge."""
@@ -99,6 +102,3 @@ class Relay:
         if overdue:
             return {Event.STATE_STALE: ""}
         return {} if -BEAT <= now - self._asked_at <= self._timeouts.command else {Event.WATCHDOG_GONE: ""}
-
-    def _name(self, joints: np.ndarray) -> str:
-        return self._robot.joint_names[int(joints.argmax())]

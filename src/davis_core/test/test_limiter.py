@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from davis_core.limiter import MAX_KD_FACTOR, MAX_KP_FACTOR, damping, limit, well_formed
-from davis_core.link import Motion, Setpoint
+from davis_core.limiter import MAX_KD_FACTOR, MAX_KP_FACTOR, Limited, damping, well_formed
+from davis_core.link import Setpoint
 from davis_core.robot import load_robot
 
 ROBOT = load_robot()
@@ -13,34 +13,34 @@ anything = arrays(float, JOINTS, elements=st.floats(allow_nan=False, allow_infin
 measured = arrays(float, JOINTS, elements=st.floats(-1e3, 1e3))
 
 
-def moving(q, dq):
-    return Motion(0.0, q, dq, 0 * q, np.array([1.0, 0, 0, 0]), np.zeros(3), np.zeros(3))
+def limit(command, q, dq):
+    return Limited(ROBOT, command).at(q.tolist(), dq.tolist())
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(anything, anything, anything, measured, measured)
 def test_f09_no_command_exceeds_a_limit(target, kp, kd, q, dq):
-    bounded = limit(ROBOT, Setpoint(target, kp, kd), moving(q, dq))
+    bounded = limit(Setpoint(target, kp, kd), q, dq)
     torque = bounded.kp * (bounded.q - q) - bounded.kd * dq
     assert np.all((np.abs(torque) <= ROBOT.torque_limit * (1 + 1e-9))[ROBOT.body])
     assert np.all((ROBOT.lower <= bounded.q) & (bounded.q <= ROBOT.upper))
     assert np.all((bounded.kp >= 0) & (bounded.kp <= MAX_KP_FACTOR * ROBOT.kp))
     assert np.all((bounded.kd >= 0) & (bounded.kd <= MAX_KD_FACTOR * ROBOT.kd))
-    assert np.allclose(limit(ROBOT, bounded, moving(q, dq)).kp, bounded.kp)
+    assert np.allclose(limit(bounded, q, dq).kp, bounded.kp)
 
 
 @settings(derandomize=True, deadline=None)
 @given(arrays(float, (2, JOINTS), elements=st.floats(-0.15, 0.15)))
 def test_a_gentle_command_passes_unchanged(offsets):
     command = Setpoint(ROBOT.default + offsets[0], ROBOT.kp, ROBOT.kd)
-    bounded = limit(ROBOT, command, moving(ROBOT.default, 10 * offsets[1]))
+    bounded = limit(command, ROBOT.default, 10 * offsets[1])
     assert np.array_equal([bounded.q, bounded.kp, bounded.kd], [command.q, command.kp, command.kd])
 
 
 @settings(derandomize=True, deadline=None)
 @given(measured, measured)
 def test_damping_only_takes_energy_out(q, dq):
-    bounded = limit(ROBOT, damping(ROBOT), moving(q, dq))
+    bounded = limit(damping(ROBOT), q, dq)
     assert not bounded.kp.any()
     assert np.all(bounded.kd > 0)
 

@@ -20,7 +20,7 @@ def run(relay, start, ticks):
     driven = []
     for tick in range(ticks):
         now = start + tick * TICK
-        relay.sense(STILL, now)
+        relay.sense(STILL.glance(), now)
         if tick % 4 == 0:
             relay.beat(now)
             relay.obey(HOLD, now)

@@ -1,15 +1,15 @@
 """A place on the robot's DDS network, with readers and writers that skip the SDK's slow Python serialiser."""
 
 import socket
-from functools import cache, cached_property
+from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 from weakref import WeakValueDictionary
 from xml.sax.saxutils import quoteattr
 
+from cyclonedds._clayer import ddspy_take, ddspy_write  # the version is pinned
 from cyclonedds.core import DDSException, InstanceState, Policy, Qos, ReadCondition, SampleState, ViewState, WaitSet
 from cyclonedds.domain import Domain, DomainParticipant
-from cyclonedds.internal import InvalidSample
 from cyclonedds.pub import DataWriter
 from cyclonedds.sub import DataReader
 from cyclonedds.topic import Topic
@@ -57,26 +57,6 @@ def _join(interface: str, domain: int) -> Domain:
         ) from None
 
 
-@cache
-def _raw(message_type: type) -> type:
-    """Return a type that the network takes for `message_type`, whose samples hold their bytes unparsed."""
-
-    class Raw:
-        __idl__ = message_type.__idl__  # type: ignore[attr-defined]
-
-        def __init__(self, data: bytes) -> None:
-            self.data = data
-
-        def serialize(self, **_: object) -> bytes:
-            return self.data
-
-        @classmethod
-        def deserialize(cls, data: bytes) -> "Raw":
-            return cls(data)
-
-    return Raw
-
-
 class Reader:
     """Takes serialised samples without blocking; older ones are dropped inside the C library."""
 
@@ -85,9 +65,13 @@ class Reader:
 
     def take(self) -> bytes | None:
         """Return the oldest sample kept, which is the newest one when only one is kept."""
-        while samples := self._reader.take():
-            if not isinstance(samples[0], InvalidSample):  # an invalid one only says that a writer left
-                return samples[0].data
+        while samples := ddspy_take(self._reader._ref, 1):
+            if isinstance(samples, int):
+                raise DDSException(samples, f"while taking from {self._reader.topic.name}")
+            data: bytes
+            data, about = samples[0]
+            if about.valid_data:  # an invalid one only says that a writer left
+                return data
         return None
 
     def wait(self, seconds: float) -> bool:
@@ -113,7 +97,8 @@ class Writer:
 
     def write(self, data: bytes) -> None:
         """Send one sample."""
-        self._writer.write(self._writer.data_type(data))
+        if (code := ddspy_write(self._writer._ref, data + bytes(-len(data) % 4))) < 0:  # whole words
+            raise DDSException(code, f"while writing to {self._writer.topic.name}")
 
 
 class Bus:
@@ -141,5 +126,5 @@ class Bus:
 
     def _topic(self, name: str, message_type: Any) -> Topic:
         if name not in self._topics:
-            self._topics[name] = Topic(self._participant, name, _raw(message_type))
+            self._topics[name] = Topic(self._participant, name, message_type)
         return self._topics[name]

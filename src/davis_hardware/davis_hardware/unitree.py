@@ -7,7 +7,7 @@ import numpy as np
 from davis_core.calibration import AS_DESCRIBED, Calibration
 from davis_core.events import Event, Findings
 from davis_core.limiter import damping
-from davis_core.link import Reading, Setpoint
+from davis_core.link import Glance, Reading, Setpoint
 from davis_core.messages import Beat
 from davis_core.robot import Robot
 from davis_hardware import wire
@@ -60,6 +60,7 @@ class BodyWriter:
         self._record = wire.LOW_COMMAND.blank()
         motors = self._record["motors"]
         motors["mode"][robot.slots] = 1
+        self._sent: tuple[Setpoint, int, bytes] | None = None
         self._machine, self._q, self._kp, self._kd = (
             self._record["mode_machine"],
             motors["q"],
@@ -69,10 +70,12 @@ class BodyWriter:
 
     def write(self, command: Setpoint, machine: int) -> None:
         """Send a command to a robot of this `mode_machine`, without which it would be ignored."""
-        slots, body = self._robot.slots, self._robot.body
-        self._machine[()] = machine
-        self._q[slots], self._kp[slots], self._kd[slots] = command.q[body], command.kp[body], command.kd[body]
-        self._commands.write(wire.LOW_COMMAND.encode(self._record))
+        if self._sent is None or command is not self._sent[0] or machine != self._sent[1]:
+            slots, body = self._robot.slots, self._robot.body
+            self._machine[()] = machine
+            self._q[slots], self._kp[slots], self._kd[slots] = command.q[body], command.kp[body], command.kd[body]
+            self._sent = command, machine, wire.LOW_COMMAND.encode(self._record)
+        self._commands.write(self._sent[2])
 
 
 class UnitreeDamper:
@@ -122,33 +125,37 @@ class UnitreeLink:
         self._battery, self._corrupt, self._head_heard = math.nan, 0, False
         self._battery_at = self._head_at = self._other_writer_at = -math.inf
 
-    def read(self, wait: float = 0.0) -> Reading | None:
+    def read(self) -> Reading | None:
+        """Return the whole of the newest state, or None if no sound one has come since the last call."""
+        state = self.glance()
+        return state.whole() if state else None
+
+    def glance(self, wait: float = 0.0) -> Glance | None:
         """Return the newest state, or None if no sound one has come since the last call."""
-        self._head_heard |= self.head.read()
         data = self._states.take()
         if wait and self._states.wait(wait):
             data = self._states.take() or data
         if data is None:
             return None
-        words = wire.LOW_STATE.words(data)
-        if words is None:
+        state = wire.LOW_STATE.struct(data)
+        if state is None:
             self._corrupt += 1
             return None
-        self._corrupt, self.machine = 0, self._layout.machine(words)
-        return self._layout.reading(words, self.head.angles, self._battery)
+        self._corrupt, self.machine = 0, self._layout.machine(state)
+        return self._layout.glance(state, self.head.angles, self._whole)
 
     def write(self, command: Setpoint) -> None:
         """Send a command to the body and the head, once the robot has said what type it is."""
         if self._body and self.machine is not None:
             head = self._robot.head
             self._body.write(command, self.machine)
-            self.head.write(command.q[head], powered=command.kp[head.start] > 0)
+            self.head.write(command.q[head], powered=command.kp.item(head.start) > 0)
 
     def check(self, now: float) -> Findings:
         """Return what is wrong with the link, and keep up with its slow topics."""
         if now - self._battery_at >= BATTERY_PERIOD and (data := self._batteries.take()):
             self._battery, self._battery_at = wire.BATTERY[1].deserialize(data).soc / 100, now
-        if self._head_heard:
+        if self._head_heard or self.head.read():
             self._head_heard, self._head_at = False, now
         findings = self._rivals(now)
         if now - self._head_at > HEAD_TIMEOUT:
@@ -171,6 +178,10 @@ class UnitreeLink:
     def close(self) -> None:
         """Leave the network."""
         self.bus.close()
+
+    def _whole(self, state: bytes) -> Reading:
+        self._head_heard |= self.head.read()
+        return self._layout.reading(state, self.head.angles, self._battery)
 
     def _rivals(self, now: float) -> Findings:
         """Find whoever else drives the motors. A writer counts only while it sends: a silent one does no harm."""

@@ -1,5 +1,6 @@
 """Unitree's messages as numpy records: the same bytes as the SDK's classes give, at a fraction of the cost."""
 
+import array
 import zlib
 from typing import Any
 
@@ -17,12 +18,14 @@ _CDR_HEADER = b"\x00\x01\x00\x00"  # plain CDR, little-endian
 _REVERSED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
-def crc(words: np.ndarray) -> int:
-    """Return Unitree's checksum of 32-bit words: CRC-32 with no reflection and no final XOR.
+def crc(data: bytes) -> int:
+    """Return Unitree's checksum of little-endian 32-bit words: CRC-32 with no reflection and no final XOR.
 
     zlib computes the reflected one, so the bits of each word are reversed going in and coming out.
     """
-    reflected = zlib.crc32(words.byteswap().tobytes().translate(_REVERSED)) ^ 0xFFFFFFFF
+    words = array.array("I", data.translate(_REVERSED))
+    words.byteswap()
+    reflected = zlib.crc32(words) ^ 0xFFFFFFFF
     return int.from_bytes(reflected.to_bytes(4, "little").translate(_REVERSED), "big")
 
 
@@ -65,8 +68,8 @@ class BodyMessage(Message):
     def __init__(self, topic: str, sdk_type: Any, dtype: np.dtype) -> None:
         super().__init__(topic, sdk_type, dtype)
         self._motors = dtype.fields["motors"][1]  # type: ignore[index]
-        self._fields = np.zeros(dtype.itemsize // 4, "<u4")
-        _fill(self._fields.view(dtype))
+        _fill(fields := self.blank())
+        self._fields = int.from_bytes(fields.tobytes(), "little")  # a mask that clears the padding
 
     def blank(self) -> np.ndarray:
         """Return a record of zeros, to fill and reuse."""
@@ -74,28 +77,31 @@ class BodyMessage(Message):
 
     def encode(self, record: np.ndarray) -> bytes:
         """Serialise a record with its checksum."""
-        words = np.frombuffer(record.tobytes(), "<u4") & self._fields
-        words[-1] = crc(words[:-1])
-        data, at = words.tobytes(), self._motors
-        return b"".join((_CDR_HEADER, data[: at - 2], data[at : at + 2], data[at + 4 :]))
+        data, at = self._cleared(record.tobytes())[:-4], self._motors
+        checksum = crc(data).to_bytes(4, "little")
+        return b"".join((_CDR_HEADER, data[: at - 2], data[at : at + 2], data[at + 4 :], checksum))
 
     def decode(self, data: bytes) -> np.ndarray | None:
-        """Return the record in a sample, or None if its size or checksum is wrong."""
-        words = self.words(data)
-        return None if words is None else np.ndarray((), self.dtype, words.data)
+        """Return the record in a sample, which is read-only, or None if its size or checksum is wrong."""
+        struct = self.struct(data)
+        return None if struct is None else np.ndarray((), self.dtype, struct)
 
     def places(self) -> np.ndarray:
-        """Return a record in which each 32-bit word holds its own index among `words`."""
-        return np.ndarray((), self.dtype, np.arange(len(self._fields), dtype="<u4").data)
+        """Return a record in which each 32-bit word holds its own index."""
+        return np.ndarray((), self.dtype, np.arange(self.dtype.itemsize // 4, dtype="<u4").data)
 
-    def words(self, data: bytes) -> np.ndarray | None:
-        """Return what `decode` does as 32-bit words with their padding cleared, to gather many fields at once."""
+    def struct(self, data: bytes) -> bytes | None:
+        """Return the bytes of the record that `decode` would, with their padding cleared."""
         if len(data) != self.dtype.itemsize or data[:2] != _CDR_HEADER[:2]:
             return None
         at = len(_CDR_HEADER) + self._motors - 2
-        padded = b"".join((data[len(_CDR_HEADER) : at], b"\0\0", data[at : at + 2], b"\0\0", data[at + 2 :]))
-        words = np.frombuffer(padded, "<u4") & self._fields
-        return words if crc(words[:-1]) == words.item(-1) else None
+        struct = self._cleared(
+            b"".join((data[len(_CDR_HEADER) : at], b"\0\0", data[at : at + 2], b"\0\0", data[at + 2 :]))
+        )
+        return struct if crc(struct[:-4]) == int.from_bytes(struct[-4:], "little") else None
+
+    def _cleared(self, struct: bytes) -> bytes:
+        return (int.from_bytes(struct, "little") & self._fields).to_bytes(len(struct), "little")
 
 
 class HeadMessage(Message):

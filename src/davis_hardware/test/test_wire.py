@@ -76,7 +76,7 @@ def test_head_messages_have_the_sdks_bytes(seed):
 @settings(derandomize=True, deadline=None)
 @given(st.lists(seeds, max_size=20))
 def test_the_checksum_follows_its_definition(words):
-    assert wire.crc(np.array(words, "<u4")) == bit_by_bit(words)
+    assert wire.crc(np.array(words, "<u4").tobytes()) == bit_by_bit(words)
 
 
 @pytest.mark.parametrize(("machine", "expected"), [(0, 0xFE172F9F), (4, 0xDEBB8241)])

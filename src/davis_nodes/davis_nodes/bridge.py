@@ -5,7 +5,7 @@ from functools import partial
 
 from davis_core.calibration import AS_DESCRIBED
 from davis_core.events import Event, Findings, State
-from davis_core.link import Reading
+from davis_core.link import Glance, Reading
 from davis_core.messages import BEAT, Command, Drive, Status
 from davis_core.pad import Pad
 from davis_core.relay import Relay
@@ -40,7 +40,7 @@ class Bridge(Node):
             (self.output(topic), MotionTemplate(pack, len(self._robot.joints)))
             for topic, pack in ((topics.JOINTS_OUT, partial(pack_joints, self._robot)), (topics.IMU_OUT, pack_imu))
         ]
-        self._unsent: Reading | None = None
+        self._unsent: Glance | None = None
         self._untold: tuple[Reading, int] | None = None  # the last beat, until the side topics have had it
         self._pose, self._pose_due = self.output(topics.POSE), -math.inf
         self._pad, self._pad_due = Pad(), -math.inf
@@ -74,29 +74,30 @@ class Bridge(Node):
         if self._ticks % REPEATS == 1:
             self._check_link()
         self.report(self._relay.findings(now))
-        if self._relay.reading is None and self.settings.robot == "g1" and now - self._started > FIRST_STATE_TIMEOUT:
+        if self._relay.state is None and self.settings.robot == "g1" and now - self._started > FIRST_STATE_TIMEOUT:
             self.get_logger().error(f"no robot is heard: nothing on {self._link.address}. Try davis doctor")
             self.host.finish(1)
 
     def _sense(self, wait: float = 0.0) -> None:
-        if reading := self._link.read(wait):
-            self._unsent = reading
-            self._relay.sense(reading, self.now())
+        if state := self._link.glance(wait):
+            self._unsent = state
+            self._relay.sense(state, self.now())
 
     def _beat_in_simulated_time(self) -> None:
         """Follow the simulator's stamps, which may run slower than real time and jump back on a reset."""
         self._sense()
         if self._unsent:
-            elapsed = self._unsent.motion.time - self._beat_time
+            time = self._unsent.whole().motion.time
+            elapsed = time - self._beat_time
             if not -_EARLY <= elapsed < BEAT - _EARLY:
-                self._beat_time = self._beat_time + BEAT if 0 < elapsed < 2 * BEAT else self._unsent.motion.time
+                self._beat_time = self._beat_time + BEAT if 0 < elapsed < 2 * BEAT else time
                 self._beat()
 
     def _beat(self) -> bool:
         """Send the newest state down the chain, and tell whether there was one."""
-        reading, self._unsent = self._unsent, None
-        if reading is None:
+        if self._unsent is None:
             return False
+        reading, self._unsent = self._unsent.whole(), None
         self._relay.beat(self.now())
         stamp = self.stamp()
         self._state(reading.beat(stamp))

@@ -9,7 +9,7 @@ import numpy as np
 from sensor_msgs.msg import Imu, JointState
 
 from davis_core.events import Event, Findings
-from davis_core.link import Motion, Reading, Setpoint
+from davis_core.link import Glance, Motion, Reading, Setpoint
 from davis_core.messages import Beat
 from davis_core.robot import Robot
 from davis_nodes import packing, topics
@@ -75,7 +75,7 @@ class TopicsLink:
         node.listen(topics.JOINT_STATES, lambda joints: self._pair(joints, self._imu))
         node.listen(topics.IMU, lambda imu: self._pair(self._joints, imu))
 
-    def read(self, wait: float = 0.0) -> Reading | None:
+    def glance(self, wait: float = 0.0) -> Glance | None:
         """Return the newest pair of messages, or None if none has come since the last call."""
         if not self._fresh or self._joints is None or self._imu is None:
             return None
@@ -95,7 +95,7 @@ class TopicsLink:
             np.array([spin.x, spin.y, spin.z]),
             np.array([push.x, push.y, push.z]),
         )
-        return Reading(self._motion)
+        return Reading(self._motion).glance()
 
     def write(self, command: Setpoint) -> None:
         """Send the position targets that give the command's stiffness."""
