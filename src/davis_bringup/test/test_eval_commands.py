@@ -1,5 +1,6 @@
 """`davis eval`, `film`, `sweep` and `transfer` with the shipped models."""
 
+import itertools
 import json
 import os
 import shlex
@@ -55,20 +56,43 @@ def test_a_model_is_judged_by_how_it_is_steered_and_not_by_its_name(evaluate):
     assert evaluate(f"power-shot --model '{MODELS}/shoot' --trials 1").trials == 1
 
 
-@pytest.mark.parametrize("workers", ["1", "2"])
-def test_ctrl_c_keeps_the_finished_trials(workers, monkeypatch, tmp_path, capsys):
-    def impatient(trials, **_):
-        yield next(trials)
-        signal.raise_signal(signal.SIGINT)
+@pytest.fixture
+def ctrl_c_after(monkeypatch):
+    def arrange(count):
+        finished = itertools.count(1)
 
-    monkeypatch.setattr(runner, "tqdm", impatient)
+        def impatient(trials, **_):
+            for trial in trials:
+                yield trial
+                if next(finished) == count:
+                    signal.raise_signal(signal.SIGINT)
+
+        monkeypatch.setattr(runner, "tqdm", impatient)
+
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
-    try:
-        assert cli.main(["eval", "walk", "--trials", "5000", "--workers", workers, f"--json={tmp_path}/my run"]) == 1
-    finally:
-        signal.signal(signal.SIGINT, before)
+    yield arrange
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_ctrl_c_keeps_the_finished_trials(workers, ctrl_c_after, tmp_path, capsys):
+    ctrl_c_after(1)
+    assert cli.main(["eval", "walk", "--trials", "5000", "--workers", workers, f"--json={tmp_path}/my run"]) == 1
     assert results.load(tmp_path / "my run").trials == 1
     assert "stopped after 1 of its 5000 trials" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+@needs_gazebo
+def test_ctrl_c_keeps_the_seeds_that_both_engines_have_finished(ctrl_c_after, tmp_path, capsys):
+    ctrl_c_after(3)
+    page, saved = tmp_path / "transfer.html", tmp_path / "transfer.json"
+    words = ["transfer", "penalty", "free-kick", "--trials=2", "--workers=1", f"--html={page}", f"--json={saved}"]
+    assert cli.main(words) == 1
+    evaluations = json.loads(saved.read_text())["evaluations"]
+    assert {name: [one["trials"] for one in pair] for name, pair in evaluations.items()} == {"penalty": [1, 1]}
+    assert "penalty, gazebo" in page.read_text()
+    assert "stopped after 1 of its 4 pairs" in capsys.readouterr().err
 
 
 def test_a_film_that_cannot_be_drawn_names_the_remedy(tmp_path):

@@ -1,7 +1,7 @@
 """The transfer report: the same seeds and the same simple experiments in MuJoCo and in Gazebo."""
 
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,11 +10,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from davis_core.depth import DepthGeometry
+from davis_core.errors import DavisError
 from davis_core.robot import load_robot
 from davis_eval import probes
 from davis_eval.page import Page, Part, Table
-from davis_eval.results import METRICS, SUCCESS, Evaluation, Setup
-from davis_eval.runner import evaluate
+from davis_eval.results import METRICS, SUCCESS, Evaluation, Setup, Trial, summarise
+from davis_eval.runner import play
 from davis_sim.engine import TICK, open_engine
 
 ENGINES = ("mujoco", "gazebo")
@@ -36,15 +37,27 @@ class Transfer(msgspec.Struct, frozen=True):
 
 
 def measure(runs: Sequence[tuple[Setup, int]], workers: int | None) -> Transfer:
-    """Run the experiments, and then so many trials of each set-up, in both engines."""
+    """Run the experiments, and then so many trials of each set-up, in both engines.
+
+    After Ctrl-C it keeps the experiments, and the seeds that both engines have finished.
+    """
     robot, traces, depth = load_robot(), [], []
-    for name in ENGINES:
-        with closing(open_engine(name, robot)) as engine:
-            depth.append(probes.depth(engine, robot).astype(float).round(4).tolist())
-            traces.append(probes.traces(engine, robot))
+    played: dict[str, list[tuple[Setup, list[Trial]]]] = {}
+    with suppress(KeyboardInterrupt):
+        for name in ENGINES:
+            with closing(open_engine(name, robot)) as engine:
+                depth.append(probes.depth(engine, robot).astype(float).round(4).tolist())
+                traces.append(probes.traces(engine, robot))
+        for setup, trials in runs:
+            played[setup.protocol] = pair = [(msgspec.structs.replace(setup, sim=name), []) for name in ENGINES]
+            for one, records in pair:
+                records.extend(play(one, trials, workers))
+    if len(traces) < len(ENGINES):
+        raise DavisError("it was stopped before its experiments were over")
     evaluations = {
-        setup.protocol: [evaluate(msgspec.structs.replace(setup, sim=name), trials, workers) for name in ENGINES]
-        for setup, trials in runs
+        protocol: [summarise(setup, records[:shared]) for setup, records in pair]
+        for protocol, pair in played.items()
+        if (shared := min(len(records) for _, records in pair))
     }
     return Transfer(1, evaluations, traces, depth)
 
