@@ -87,6 +87,6 @@ class Controller:
 
     def _act(self, model: Model, history: History) -> np.ndarray:
         action = model.action(history, self._percept, self._memory)
-        if np.abs(action).max() <= self._limits.largest_action:
+        if max(map(abs, action.tolist())) <= self._limits.largest_action:  # a NaN stays one either way
             return model.actions.targets(np, action)
         return model.actions.default + model.actions.scale * action  # unclamped, for the watchdog to refuse

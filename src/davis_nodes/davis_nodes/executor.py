@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from rclpy.context import Context
@@ -17,18 +18,20 @@ from rclpy.impl.implementation_singleton import rclpy_implementation as binding
 from rclpy.node import Node
 from rclpy.subscription import Subscription
 
+_DUE = attrgetter("due")
+
 
 class Timer:
     """Falls due once a period of monotonic time. Turns that it has missed are dropped, and its phase is kept."""
 
     def __init__(self, period: float, callback: Callable[[], None], origin: float) -> None:
         """Count periods from `origin`. Timers that share one fall due together, and so wake the process once."""
-        self._period, self._callback, self.due = period, callback, origin
+        self.period, self._callback, self.due = period, callback, origin
         self._skip_past(time.monotonic())
 
     def restart(self) -> None:
         """Begin the period anew."""
-        self.due = time.monotonic() + self._period
+        self.due = time.monotonic() + self.period
 
     def fire(self, now: float) -> None:
         """Call back for a turn that is due."""
@@ -36,7 +39,7 @@ class Timer:
         self._callback()
 
     def _skip_past(self, now: float) -> None:
-        self.due += self._period * (1 + (now - self.due) // self._period)
+        self.due += self.period * (1 + (now - self.due) // self.period)
 
 
 class Executor:
@@ -46,7 +49,10 @@ class Executor:
         self._context, self.origin = context, time.monotonic()
         self._timers: dict[Node, list[Timer]] = {}  # of each node that is served
         self._all_timers: list[Timer] = []
-        self._inputs: list[tuple[Callable[[], int], str, Callable[[], None]]] = []  # to await it, its kind, to serve it
+        self.deadline = math.inf  # s on the monotonic clock, by which the present wait is to end
+        self._interruption = binding.GuardCondition(context.handle)
+        self._additions: list[Callable[[], int]] = []  # each puts one thing into the wait set
+        self._inputs: dict[str, dict[int, Callable[[], None]]] = {}  # what serves each, by its kind and its address
         self._wait_set: Any = None
         self._changed = True
 
@@ -66,6 +72,10 @@ class Executor:
         """Note that a node has gained or lost something to serve. rclpy calls this."""
         self._changed = True
 
+    def interrupt(self) -> None:
+        """End the present wait, or else the next. Any thread may call this."""
+        self._interruption.trigger_guard_condition()
+
     def spin_once(self, timeout_sec: float) -> None:
         """Wait for something to do, then take one message from each input that has one, and fire the timers.
 
@@ -75,12 +85,15 @@ class Executor:
             self._gather()
         wait_set = self._wait_set
         wait_set.clear_entities()
-        places = [add() for add, _, _ in self._inputs]
-        until_due = min([timer.due for timer in self._all_timers], default=math.inf) - time.monotonic()
-        wait_set.wait(math.ceil(max(min(timeout_sec, until_due), 0.0) * 1e9))
-        for place, (_, kind, serve) in zip(places, self._inputs, strict=True):
-            if wait_set.is_ready(kind, place):
-                serve()
+        for add in self._additions:
+            add()
+        now = time.monotonic()
+        self.deadline = min(now + timeout_sec, min(map(_DUE, self._all_timers), default=math.inf))
+        wait_set.wait(math.ceil(max(self.deadline - now, 0.0) * 1e9))
+        self.deadline = math.inf
+        for kind, inputs in self._inputs.items():
+            for address in wait_set.get_ready_entities(kind):
+                inputs[address]()
                 if self._changed:  # an input may have been destroyed
                     return
         now = time.monotonic()
@@ -90,28 +103,25 @@ class Executor:
 
     def shutdown(self) -> None:
         """Let go of everything, so that the nodes can be destroyed."""
-        self._timers, self._all_timers, self._inputs, self._wait_set = {}, [], [], None
+        self._timers, self._all_timers, self._additions, self._inputs, self._wait_set = {}, [], [], {}, None
         self.wake()
 
     def _gather(self) -> None:
         subscriptions = [subscription for node in self._timers for subscription in node.subscriptions]
         services = [service for node in self._timers for service in node.services]
         clients = [client for node in self._timers for client in node.clients]
-        # rcl refuses to wait on an empty set, so this one always holds a guard condition that nobody triggers.
         wait_set = binding.WaitSet(len(subscriptions), 1, 0, len(clients), len(services), 0, self._context.handle)
-        idle = binding.GuardCondition(self._context.handle)
         kinds: list[tuple[str, list[Any], Callable[[Any], None]]] = [
             ("subscription", subscriptions, _deliver),
             ("service", services, _answer),
             ("client", clients, _resolve),
         ]
-        self._inputs = [
-            (partial(getattr(wait_set, f"add_{kind}"), entity.handle), kind, partial(serve, entity))
-            for kind, entities, serve in kinds
-            for entity in entities
-        ]
-        if not self._inputs:
-            self._inputs = [(partial(wait_set.add_guard_condition, idle), "guard_condition", lambda: None)]
+        self._additions = [partial(wait_set.add_guard_condition, self._interruption)]
+        self._inputs = {}
+        for kind, entities, serve in kinds:
+            for entity in entities:
+                self._additions.append(partial(getattr(wait_set, f"add_{kind}"), entity.handle))
+                self._inputs.setdefault(kind, {})[entity.handle.pointer] = partial(serve, entity)
         self._all_timers = [timer for timers in self._timers.values() for timer in timers]
         self._wait_set, self._changed = wait_set, False
 

@@ -11,12 +11,14 @@ from typing import Any, Generic, TypeVar
 import rclpy
 import rclpy.node
 from rclpy.qos import DurabilityPolicy
+from rclpy.subscription import Subscription
 
 from davis_core.clock import Clock, SteppedClock
 from davis_core.events import Findings
 from davis_core.messages import Report
 from davis_core.safety import HEARTBEAT
 from davis_nodes import topics
+from davis_nodes.alarm import alarm
 from davis_nodes.executor import Executor, Timer
 from davis_nodes.settings import Settings
 from davis_nodes.topics import Topic
@@ -58,8 +60,10 @@ class Host:
 
     def spin(self) -> int:
         """Serve the nodes in real time until `finish`, and return its code."""
-        while self.exit_code is None:
-            self.executor.spin_once(timeout_sec=HEARTBEAT)
+        shortest = min((timer.period for node in self.nodes for timer in node.periodic), default=HEARTBEAT)
+        with alarm(self.executor, shortest):
+            while self.exit_code is None:
+                self.executor.spin_once(timeout_sec=HEARTBEAT)
         return self.exit_code
 
     def settle(self) -> None:
@@ -105,9 +109,8 @@ class Output(Generic[T]):
 
     def __init__(self, node: "Node", topic: Topic[T]) -> None:
         """Advertise the topic."""
-        self._topic = topic
         self._pack = topic.codec.dump if topic.codec else topic.pack
-        self._publisher = node.create_publisher(topic.type, topic.name, topic.qos)
+        self._publisher = node.create_publisher(topic.type, topic.name, topic.qos).handle  # one thread needs no lock
         self._local = node.host.listeners[topic] if topic.direct else []
         self._latched = topic.qos.durability == DurabilityPolicy.TRANSIENT_LOCAL
 
@@ -121,7 +124,8 @@ class Output(Generic[T]):
         for callback in self._local:
             callback(value)
         if self._latched or self.heard:
-            self._publisher.publish(self._pack(value))
+            message = self._pack(value)
+            (self._publisher.publish_raw if isinstance(message, bytes) else self._publisher.publish)(message)
 
 
 class Node(rclpy.node.Node):
@@ -132,7 +136,7 @@ class Node(rclpy.node.Node):
         super().__init__(name, namespace="davis", context=host.context, start_parameter_services=False)
         self.host, self.settings, self.now = host, host.settings, host.clock
         self.periodic: list[Timer] = []
-        self._inputs: dict[Topic[Any], list[Any]] = defaultdict(list)
+        self._inputs: dict[Topic[Any], tuple[Subscription, list[Callable[[Any], object]]]] = {}
         self._findings: Findings = {}
         self._reports: Output[Report] | None = None
 
@@ -145,22 +149,29 @@ class Node(rclpy.node.Node):
         if topic.direct:
             self.host.sources.add(topic)
             for node in (*self.host.nodes, self):
-                for subscription in node._inputs.pop(topic, []):
-                    node.destroy_subscription(subscription)
+                if topic in node._inputs:
+                    node.destroy_subscription(node._inputs.pop(topic)[0])
         return Output(self, topic)
 
     def listen(self, topic: Topic[T], callback: Callable[[T], object]) -> None:
-        """Call back with each value of a topic."""
-        unpack = topic.codec.load if topic.codec else topic.unpack
-
-        def deliver(message: Any) -> None:
-            self.host.deliveries += 1
-            callback(unpack(message))
-
+        """Call back with each value of a topic. A node's listeners share one subscription, and each value."""
         self.host.listeners[topic].append(callback)
-        if topic not in self.host.sources:
+        if topic in self._inputs:
+            self._inputs[topic][1].append(callback)
+        elif topic not in self.host.sources:
+            unpack, callbacks = topic.codec.load if topic.codec else topic.unpack, [callback]
+
+            def deliver(message: Any) -> None:
+                self.host.deliveries += 1
+                value = unpack(message)
+                for listener in callbacks:
+                    listener(value)
+
             raw = topic.codec is not None
-            self._inputs[topic].append(self.create_subscription(topic.type, topic.name, deliver, topic.qos, raw=raw))
+            self._inputs[topic] = (
+                self.create_subscription(topic.type, topic.name, deliver, topic.qos, raw=raw),
+                callbacks,
+            )
 
     def every(self, period: float, callback: Callable[[], None]) -> Callable[[], None]:
         """Call back once a period, in seconds of the host's clock. Return a function that starts the period anew."""
