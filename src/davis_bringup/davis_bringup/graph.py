@@ -14,6 +14,7 @@ from davis_nodes import isolation
 from davis_nodes.settings import Settings
 
 CONTROL, BACKGROUND = -10, 10  # niceness; the first needs the right to raise a priority
+DDS_PRIORITY = 1  # under SCHED_FIFO, at which a process that has no `priority` receives and sends
 SINGLE_THREADED = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # idle pools spin on the loop's cores
 # Bytes. With less, the C library maps and unmaps every depth frame, which costs a page fault for each 4 kB.
 KEPT_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}

@@ -15,11 +15,11 @@ import signal
 import sys
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from davis_bringup.deadline import exit_within
 from davis_core.errors import DavisError
+from davis_nodes.priority import leave_real_time, run_in_real_time, threads
 
 if TYPE_CHECKING:
     from davis_nodes.host import Host
@@ -79,13 +79,6 @@ def prioritise(niceness: int) -> None:
         os.nice(niceness)
 
 
-def run_in_real_time(pid: int, priority: int) -> None:
-    """Let every thread of a process pre-empt ordinary ones, which would otherwise finish their 3 ms slice first."""
-    for thread in Path(f"/proc/{pid}/task").iterdir():
-        with contextlib.suppress(PermissionError, ProcessLookupError):
-            os.sched_setscheduler(int(thread.name), os.SCHED_FIFO, os.sched_param(priority))
-
-
 def prepare_to_leave(code: int) -> None:
     """Make sure of the exit and its status before leaving the ROS domain, which is all that is left to do.
 
@@ -93,8 +86,7 @@ def prepare_to_leave(code: int) -> None:
     """
     for number in ENDING_SIGNALS:  # the interpreter drops its handlers on the way out
         signal.signal(number, signal.SIG_IGN)
-    if os.sched_getscheduler(0) == os.SCHED_FIFO:  # or it would spin at the cost of those that still control the robot
-        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+    leave_real_time()  # or it would spin at the cost of those that still control the robot
     with contextlib.suppress(OSError):  # the terminal may be gone
         sys.stdout.flush()
     exit_within(LEAVING, code)
@@ -104,7 +96,7 @@ def serve(name: str, settings_json: str, signals: Signals, domain: contextlib.Ex
     """Run one process' nodes until the run ends, and close them. `domain` is given the ROS domain to leave."""
     import msgspec
 
-    from davis_bringup.graph import PROCESSES, ends_the_run
+    from davis_bringup.graph import DDS_PRIORITY, PROCESSES, ends_the_run
     from davis_nodes.ending import Ending
     from davis_nodes.host import Host
     from davis_nodes.settings import Settings
@@ -121,7 +113,9 @@ def serve(name: str, settings_json: str, signals: Signals, domain: contextlib.Ex
             ending, started = Ending(host.nodes[0]), True
             signals.deliver_to(host)
             if process.priority:
-                run_in_real_time(os.getpid(), process.priority)
+                run_in_real_time(threads(os.getpid()), process.priority)
+            else:
+                host.hasten_dds(DDS_PRIORITY)
             gc.freeze()  # a full collection of everything imported would take longer than a beat
             try:
                 code = host.spin()

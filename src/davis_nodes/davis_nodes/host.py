@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import os
 import sys
 import time
 from collections import defaultdict
@@ -17,7 +18,7 @@ from davis_core.clock import Clock, SteppedClock
 from davis_core.events import Findings
 from davis_core.messages import Report
 from davis_core.safety import HEARTBEAT
-from davis_nodes import topics
+from davis_nodes import priority, topics
 from davis_nodes.alarm import alarm
 from davis_nodes.executor import Executor, Timer
 from davis_nodes.settings import Settings
@@ -34,6 +35,8 @@ class Host:
         """Join the ROS domain, by default the environment's."""
         self.settings, self.clock = settings, clock
         self.epoch = 0 if isinstance(clock, SteppedClock) else time.time_ns() - round(clock() * 1e9)
+        self._older_threads, self.dds_threads = priority.threads(os.getpid()), set[int]()
+        self.sending_priority = 0  # under SCHED_FIFO, for as long as a message is being sent; 0 changes nothing
         self.context = rclpy.Context()
         ros_arguments = itertools.dropwhile("--ros-args".__ne__, sys.argv)  # rcl would take name:=value for a remapping
         self.context.init([*ros_arguments, "--ros-args", "--disable-external-lib-logs"], domain_id=ros_domain)
@@ -53,6 +56,20 @@ class Host:
         self.nodes.append(node)
         self.executor.add_node(node, node.periodic)
         return node
+
+    def note_dds_threads(self) -> None:
+        """Find the threads that DDS starts with a process' first node, before that node starts any of its own."""
+        if not self.nodes:
+            self.dds_threads = priority.threads(os.getpid()) - self._older_threads
+
+    def hasten_dds(self, level: int) -> None:
+        """Have an ordinary process receive and send in real time.
+
+        In shared memory, a receiver and all who send to it take one lock, which passes no priority on. A thread that
+        lost its core while holding it would keep the bridge waiting until that thread's next turn.
+        """
+        priority.run_in_real_time(self.dds_threads, level)
+        self.sending_priority = level
 
     def finish(self, exit_code: int = 0) -> None:
         """Leave `spin`, and so end the process."""
@@ -109,6 +126,7 @@ class Output(Generic[T]):
 
     def __init__(self, node: "Node", topic: Topic[T]) -> None:
         """Advertise the topic."""
+        self._host = node.host
         self._pack = topic.codec.dump if topic.codec else topic.pack
         self._publisher = node.create_publisher(topic.type, topic.name, topic.qos).handle  # one thread needs no lock
         self._local = node.host.listeners[topic] if topic.direct else []
@@ -125,7 +143,12 @@ class Output(Generic[T]):
             callback(value)
         if self._latched or self.heard:
             message = self._pack(value)
-            (self._publisher.publish_raw if isinstance(message, bytes) else self._publisher.publish)(message)
+            send = self._publisher.publish_raw if isinstance(message, bytes) else self._publisher.publish
+            if level := self._host.sending_priority:
+                with priority.in_real_time(level):
+                    send(message)
+            else:
+                send(message)
 
 
 class Node(rclpy.node.Node):
@@ -134,6 +157,7 @@ class Node(rclpy.node.Node):
     def __init__(self, host: Host, name: str) -> None:
         """Create the node `/davis/NAME`."""
         super().__init__(name, namespace="davis", context=host.context, start_parameter_services=False)
+        host.note_dds_threads()
         self.host, self.settings, self.now = host, host.settings, host.clock
         self.periodic: list[Timer] = []
         self._inputs: dict[Topic[Any], tuple[Subscription, list[Callable[[Any], object]]]] = {}

@@ -21,7 +21,7 @@ from davis_bringup import graph
 from davis_bringup.arguments import read_arguments
 from davis_bringup.bench import body, figures, tags
 from davis_bringup.bench.rig import Rig
-from davis_bringup.process import ECHO, run_in_real_time
+from davis_bringup.process import ECHO
 from davis_bringup.supervisor import GRACE, POLL, Supervisor
 from davis_core.calibration import AS_DESCRIBED
 from davis_core.config import MODELS
@@ -31,6 +31,7 @@ from davis_core.model_spec import ModelSpec
 from davis_core.robot import load_robot
 from davis_nodes import isolation, topics
 from davis_nodes.host import Host
+from davis_nodes.priority import run_in_real_time, threads
 from davis_nodes.settings import Settings
 
 PATIENCE = 60.0  # s that a stack has to start in
@@ -68,7 +69,7 @@ def _turn(stack: Stack, domain: int, spec: ModelSpec, seconds: float) -> figures
         rig = host.add(partial(Rig, body=control))
         with stack(rig, domain) as ids:
             processes = {name: psutil.Process(pid) for name, pid in ids.items()}
-            run_in_real_time(cast(int, robot.pid), ROBOT_PRIORITY)
+            run_in_real_time(threads(cast(int, robot.pid)), ROBOT_PRIORITY)
             _run(rig, WARM_UP)
             start, before = time.monotonic(), _cpu_seconds(processes)
             _run(rig, seconds)
@@ -113,7 +114,7 @@ def _baseline(folder: Path, style: str, rig: Rig, domain: int) -> Iterator[dict[
         try:
             _prioritise(script.pid, graph.CONTROL)
             _wait(rig, lambda: bool(rig.count_subscribers(topics.CAMERA_IMAGE.name)), [script])
-            run_in_real_time(script.pid, graph.PROCESSES["bridge"].priority)
+            run_in_real_time(threads(script.pid), graph.PROCESSES["bridge"].priority)
             yield {"script": script.pid}
         finally:
             script.terminate()
