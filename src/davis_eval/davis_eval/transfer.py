@@ -49,7 +49,9 @@ def measure(runs: Sequence[tuple[Setup, int]], workers: int | None) -> Transfer:
                 depth.append(probes.depth(engine, robot).astype(float).round(4).tolist())
                 traces.append(probes.traces(engine, robot))
         for setup, trials in runs:
-            played[setup.protocol] = pair = [(msgspec.structs.replace(setup, sim=name), []) for name in ENGINES]
+            played[setup.protocol] = pair = [
+                (msgspec.structs.replace(setup, sim=name), list[Trial]()) for name in ENGINES
+            ]
             for one, records in pair:
                 records.extend(play(one, trials, workers))
     if len(traces) < len(ENGINES):
