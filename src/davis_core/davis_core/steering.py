@@ -10,6 +10,12 @@ from davis_core.messages import Status
 from davis_core.pad import Sticks
 from davis_core.safety import Safety
 
+_CENTRED = Sticks()
+
+
+def _yaw(quaternion: np.ndarray) -> float:
+    return float(heading(np, quaternion.tolist()))
+
 
 class Steering:
     """Sticks count only once they have been centred in the present state, so nothing starts moving by itself."""
@@ -40,13 +46,12 @@ class Steering:
 
     def command(self, quaternion: np.ndarray, dribbling: bool, now: float) -> np.ndarray:
         """Return a walking velocity or, for a skill that is `dribbling`, the ball's direction and speed."""
-        yaw = float(heading(np, quaternion.tolist()))
         if self._field is None or not self._status.state.balancing:
-            self._field = yaw
-        sticks = self._sticks if now - self._heard <= self._timeout else Sticks()
-        self._centred = not self._status.stops and (self._centred or sticks == Sticks())
+            self._field = _yaw(quaternion)
+        sticks = self._sticks if now - self._heard <= self._timeout else _CENTRED
+        self._centred = not self._status.stops and (self._centred or sticks == _CENTRED)
         if not self._centred:
-            sticks = Sticks()
+            sticks = _CENTRED
         if self._status.state is State.WALK:
             return np.multiply((sticks.forward, sticks.left, sticks.turn), self._limits.walk_speed)
         if not (dribbling and self._status.state is State.SKILL):
@@ -55,5 +60,5 @@ class Steering:
             self._bearing = math.atan2(sticks.left, sticks.forward)
             if self._directions:
                 self._bearing -= math.remainder(self._bearing, math.tau / self._directions)
-        angle = self._field + self._bearing - yaw
+        angle = self._field + self._bearing - _yaw(quaternion)
         return np.array([math.cos(angle), math.sin(angle), speed * self._limits.ball_speed])

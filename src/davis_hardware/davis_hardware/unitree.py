@@ -32,7 +32,7 @@ class HeadService:
         self._commands = wire.HEAD_COMMAND.writer(bus) if writable else None
         self._record = wire.HEAD_COMMAND.blank()
         self._targets: tuple[list[float], bool] | None = None
-        self._repeats = 0
+        self._data, self._repeats = b"", 0
         self.angles = robot.default[robot.head]  # the newest heard
 
     def read(self) -> bool:
@@ -46,10 +46,16 @@ class HeadService:
     def write(self, angles: np.ndarray, powered: bool) -> None:
         """Send both targets. The service keeps the last command for ever, and clamps it to the servos' ranges."""
         targets = angles.tolist(), powered
-        self._targets, self._repeats = targets, self._repeats + 1 if targets == self._targets else 0
-        if self._commands and self._repeats % HEAD_REPEAT == 0:
+        if targets != self._targets:
             self._record["mode"], self._record["q"] = powered, (angles - self._zeros) / self._per_degree
-            self._commands.write(wire.HEAD_COMMAND.encode(self._record))
+            self._targets, self._data, self._repeats = targets, wire.HEAD_COMMAND.encode(self._record), 0
+        self.repeat()
+
+    def repeat(self) -> None:
+        """Do as `write` would with the last targets."""
+        if self._commands and self._repeats % HEAD_REPEAT == 0:
+            self._commands.write(self._data)
+        self._repeats += 1
 
 
 class BodyWriter:
@@ -122,6 +128,7 @@ class UnitreeLink:
         self._other_commands, self.switcher = wire.LOW_COMMAND.reader(bus), MotionSwitcher(bus)
         self._body = BodyWriter(robot, bus) if writable else None
         self._layout = StateLayout(robot)
+        self._written: Setpoint | None = None
         self._battery, self._corrupt, self._head_heard = math.nan, 0, False
         self._battery_at = self._head_at = self._other_writer_at = -math.inf
 
@@ -147,9 +154,12 @@ class UnitreeLink:
     def write(self, command: Setpoint) -> None:
         """Send a command to the body and the head, once the robot has said what type it is."""
         if self._body and self.machine is not None:
-            head = self._robot.head
             self._body.write(command, self.machine)
-            self.head.write(command.q[head], powered=command.kp.item(head.start) > 0)
+            if command is self._written:
+                self.head.repeat()
+            else:
+                head, self._written = self._robot.head, command
+                self.head.write(command.q[head], powered=command.kp.item(head.start) > 0)
 
     def check(self, now: float) -> Findings:
         """Return what is wrong with the link, and keep up with its slow topics."""

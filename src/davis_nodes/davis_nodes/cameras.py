@@ -62,9 +62,11 @@ class Camera:
         except InvalidTopicNameException:
             raise DavisError(f"the camera {node.settings.camera!r} is neither {REALSENSE} nor a topic's name") from None
         self._info_topic, self._info = name.rpartition("/")[0] + "/camera_info", b""
-        node.create_subscription(CameraInfo, self._info_topic, self._hear_info, topics.CAMERA_INFO.qos, raw=True)
+        info = node.create_subscription(CameraInfo, self._info_topic, self._hear_info, topics.CAMERA_INFO.qos, raw=True)
+        self._read_info = node.host.executor.poller(info)
         self._images = node.create_subscription(Image, name, self._hear_image, topics.NEWEST)
         node.every(MATCH_PERIOD, self._match_driver)
+        node.every(MATCH_PERIOD, self._read_info)  # even if no image comes
 
     @property
     def usb(self) -> str:
@@ -97,6 +99,7 @@ class Camera:
             self._forward(lambda: self._unpack(image))
 
     def _unpack(self, image: Image) -> RawFrame:
+        self._read_info()
         if self.pinhole is None:
             raise DavisError(f"nothing on {self._info_topic}")
         layout = (image.encoding, image.height, image.width, image.step, bool(image.is_bigendian))

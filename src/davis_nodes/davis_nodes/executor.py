@@ -53,6 +53,7 @@ class Executor:
         self._interruption = binding.GuardCondition(context.handle)
         self._additions: list[Callable[[], int]] = []  # each puts one thing into the wait set
         self._inputs: dict[str, dict[int, Callable[[], None]]] = {}  # what serves each, by its kind and its address
+        self._polled: set[Subscription] = set()
         self._wait_set: Any = None
         self._changed = True
 
@@ -67,6 +68,12 @@ class Executor:
         """Stop serving a node."""
         del self._timers[node]
         self.wake()
+
+    def poller(self, subscription: Subscription) -> Callable[[], None]:
+        """Stop waking for a subscription, and return a function that delivers a message of it if one is waiting."""
+        self._polled.add(subscription)
+        self.wake()
+        return partial(_deliver, subscription)
 
     def wake(self) -> None:
         """Note that a node has gained or lost something to serve. rclpy calls this."""
@@ -107,7 +114,7 @@ class Executor:
         self.wake()
 
     def _gather(self) -> None:
-        subscriptions = [subscription for node in self._timers for subscription in node.subscriptions]
+        subscriptions = [one for node in self._timers for one in node.subscriptions if one not in self._polled]
         services = [service for node in self._timers for service in node.services]
         clients = [client for node in self._timers for client in node.clients]
         wait_set = binding.WaitSet(len(subscriptions), 1, 0, len(clients), len(services), 0, self._context.handle)

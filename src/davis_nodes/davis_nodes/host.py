@@ -68,8 +68,8 @@ class Host:
         In shared memory, a receiver and all who send to it take one lock, which passes no priority on. A thread that
         lost its core while holding it would keep the bridge waiting until that thread's next turn.
         """
-        priority.run_in_real_time(self.dds_threads, level)
-        self.sending_priority = level
+        if self.dds_threads and priority.run_in_real_time(self.dds_threads, level):
+            self.sending_priority = level
 
     def finish(self, exit_code: int = 0) -> None:
         """Leave `spin`, and so end the process."""
@@ -145,8 +145,7 @@ class Output(Generic[T]):
             message = self._pack(value)
             send = self._publisher.publish_raw if isinstance(message, bytes) else self._publisher.publish
             if level := self._host.sending_priority:
-                with priority.in_real_time(level):
-                    send(message)
+                priority.call_in_real_time(level, send, message)
             else:
                 send(message)
 

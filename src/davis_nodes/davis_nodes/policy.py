@@ -23,6 +23,7 @@ class Policy(Node):
         models = {name: load_model(folder, load_robot(), self.settings.provider) for name, folder in folders.items()}
         skills = {name: model for name, model in models.items() if name != WALK}
         self._controller = Controller(models[WALK], skills, load_safety(self.settings.safety))
+        self._history: History | None = None
         self._beats = RightOfWay(BEAT)
         self._held: DepthFrame | None = None  # until the beat that it would have delayed has been answered
         self._targets, self._estimates = self.output(topics.TARGET), self.output(topics.ESTIMATE)
@@ -54,8 +55,10 @@ class Policy(Node):
             self._beats.took(self.now() - now)
 
     def _answer(self, body: Proprioception) -> None:
-        history, now = History(body.samples.astype(np.float32, copy=False).reshape(HISTORY_STEPS, -1)), self.now()
-        self._targets(self._controller.answer(body.stamp, history, now))
+        rows, now = body.samples.reshape(HISTORY_STEPS, -1), self.now()
+        self._history = self._history or History(np.empty(rows.shape, np.float32))
+        self._history.rows[...] = rows
+        self._targets(self._controller.answer(body.stamp, self._history, now))
         self._beats.mark(now)
         self._encode()
         self.report(self._controller.findings(self.now()))

@@ -5,6 +5,7 @@ The layout hardly ever changes, so the chain sends and receives bytes: a remembe
 
 import dataclasses
 import itertools
+import struct
 from collections.abc import Callable
 from operator import itemgetter
 from typing import Any, Generic, TypeVar
@@ -27,6 +28,7 @@ class Record(Generic[T]):
     def __init__(self, kind: Any) -> None:
         self._kind: Callable[..., T] = kind
         self._types: dict[str, Any] = {field.name: field.type for field in dataclasses.fields(kind)}
+        self._writers = [_writer(*field) for field in self._types.items()]
         self._prefixes: dict[Sizes, bytes] = {}
         self._prefix, self._length = b"", -1  # of the last message received
         self._readers: list[Reader] = []
@@ -44,8 +46,8 @@ class Record(Generic[T]):
         """Return the message, serialised."""
         sizes, numbers = self._flatten(record)
         if sizes not in self._prefixes:
-            self._prefixes[sizes] = serialize_message(self._message(sizes, numbers))[: -numbers.nbytes]
-        return self._prefixes[sizes] + numbers.tobytes()
+            self._prefixes[sizes] = serialize_message(self._message(sizes, numbers))[: -len(numbers)]
+        return self._prefixes[sizes] + numbers
 
     def load(self, data: bytes) -> T:
         """Invert `dump`. The arrays are read-only."""
@@ -55,16 +57,16 @@ class Record(Generic[T]):
         numbers = np.frombuffer(data[len(self._prefix) :])
         return self._kind(*[read(numbers) for read in self._readers])
 
-    def _flatten(self, record: T) -> tuple[Sizes, np.ndarray]:
-        parts = [
-            value if isinstance(value, np.ndarray) else divmod(value, SECOND) if name.endswith("stamp") else (value,)
-            for name, value in vars(record).items()
-        ]
-        return tuple(map(len, parts)), np.concatenate(parts, dtype=np.float64)
+    def _flatten(self, record: T) -> tuple[Sizes, bytes]:
+        parts, sizes = [], []
+        for write, value in zip(self._writers, vars(record).values(), strict=True):
+            parts.append(part := write(value))
+            sizes.append(len(part) // WORD)
+        return tuple(sizes), b"".join(parts)
 
-    def _message(self, sizes: Sizes, numbers: np.ndarray) -> Float64MultiArray:
+    def _message(self, sizes: Sizes, numbers: bytes) -> Float64MultiArray:
         parts = [MultiArrayDimension(label=name, size=size) for name, size in zip(self._types, sizes, strict=True)]
-        return Float64MultiArray(layout=MultiArrayLayout(dim=parts), data=numbers.tolist())
+        return Float64MultiArray(layout=MultiArrayLayout(dim=parts), data=np.frombuffer(numbers).tolist())
 
     def _checked(self, message: Any) -> Sizes:
         names, sizes = [part.label for part in message.layout.dim], tuple(part.size for part in message.layout.dim)
@@ -75,6 +77,14 @@ class Record(Generic[T]):
     def _plan(self, sizes: Sizes) -> list[Reader]:
         spans = itertools.pairwise(itertools.accumulate(sizes, initial=0))
         return [_reader(*field, *span) for field, span in zip(self._types.items(), spans, strict=True)]
+
+
+def _writer(name: str, kind: Any) -> Callable[[Any], bytes]:
+    if kind is np.ndarray:
+        return lambda values: values.astype(float, copy=False).tobytes()
+    if name.endswith("stamp"):
+        return lambda stamp: struct.pack("2d", *divmod(stamp, SECOND))
+    return struct.Struct("d").pack
 
 
 def _reader(name: str, kind: Any, start: int, end: int) -> Reader:
