@@ -124,6 +124,22 @@ def test_a_run_that_ends_before_it_records_leaves_no_empty_recording(run, tmp_pa
     assert "Recording:" not in graph.log.read_text()
 
 
+def test_the_recorder_receives_in_real_time_and_writes_in_the_background(run, tmp_path):
+    if subprocess.run(["chrt", "--fifo", "2", "true"], check=False).returncode:
+        pytest.skip("this user may not ask for real time")
+    graph = run("run", "walk", "record:=runs", lenient(tmp_path, 2))
+    graph.says("state: stand")
+    recorder = graph.member("recorder")
+
+    def in_real_time():
+        return {thread.id for thread in recorder.threads() if os.sched_getscheduler(thread.id) == os.SCHED_FIFO}
+
+    graph.until(lambda: in_real_time() and recorder.pid not in in_real_time())
+    assert recorder.nice() > os.nice(0)
+    graph.process.send_signal(signal.SIGINT)
+    assert graph.ends() == 0
+
+
 def test_a_node_that_cannot_start_ends_the_run_with_its_reason(run, tmp_path):
     (tmp_path / "actor.onnx").write_text("not a model")
     graph = run("run", "penalty", f"model:={tmp_path}")

@@ -189,6 +189,16 @@ def test_f14_a_motor_that_leaves_servo_mode_damps_the_rest_and_is_named(start):
     assert "right_knee_joint" in rig.heard[Event.MOTOR_FAULT]
 
 
+def test_a_repeated_command_is_bounded_by_the_newest_state(start):
+    rig = start()
+    rig.hold()
+    rig.drive, held, knee = None, rig.end.command(), ROBOT.joint_names.index("left_knee_joint")
+    for speed, cut in ((100.0, True), (0.0, False)):
+        rig.motion = replace(rig.motion, dq=speed * np.eye(len(ROBOT.joints))[knee])
+        rig.host.step(2 * TICK)
+        assert np.flatnonzero(rig.end.command().kd != held.kd).tolist() == [knee] * cut
+
+
 def test_an_answer_to_an_old_beat_is_never_obeyed(start):
     rig = start()
     rig.take_over()

@@ -91,6 +91,19 @@ def test_a_state_crosses_whole_and_only_the_newest_is_read(end, link):
     assert np.flatnonzero(health.faults).tolist() == [ROBOT.joint_names.index("right_elbow_joint")]
 
 
+def test_a_glance_agrees_with_the_whole_state(end, link):
+    q, dq = np.random.default_rng(0).normal(size=(2, 25)) * 0.2
+    end.remote = remote.encode(Pad(Button.B))
+    end.faults.disabled.add("right_knee_joint")
+    hear(end, link, replace(STILL, q=q, dq=dq))  # the head's angles are those of the last whole state
+    end.publish(replace(STILL, q=q, dq=dq))
+    glance = link.glance()
+    whole = glance.whole().glance()
+    assert ([*glance.q], [*glance.dq], glance.remote) == (whole.q, whole.dq, whole.remote)
+    assert glance.enabled == whole.enabled[ROBOT.body]
+    assert glance.enabled.count(False) == 1
+
+
 def test_a_reader_can_wait_for_a_sample(end, bus):
     states = wire.LOW_STATE.reader(bus)
     assert not states.wait(0.01)
