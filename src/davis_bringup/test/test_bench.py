@@ -9,7 +9,7 @@ from davis_bringup.bench import figures, tags
 from davis_bringup.bench.body import Log
 from davis_core.config import MODELS
 from davis_core.errors import DavisError
-from davis_core.model import load_model
+from davis_core.model import Memory, load_model
 from davis_core.observation import History, Sample
 from davis_core.robot import load_robot
 
@@ -27,7 +27,7 @@ def echo(model, state, frame):
     history = History.starting_from(Sample(0 * gyro, np.array([0, 0, -1.0]), q, 0 * q, q, np.zeros(3)))
     history.push(Sample(gyro, np.array([0, 0, -1.0]), q, 0 * q, q, np.zeros(3)))
     percept = model.encode(np.full((80, 168), (tags.NEAREST + frame % tags.CYCLE) / 1e3, np.float32))
-    targets = model.act(history, percept)
+    targets = model.act(history, percept, Memory())
     assert np.array_equal(targets[2:], q[2:])
     return targets[:2].astype(np.float32)
 

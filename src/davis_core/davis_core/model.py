@@ -92,6 +92,8 @@ class Model:
         self, history: History, percept: Percept | None = None, memory: Memory | None = None
     ) -> NDArray[np.float32]:
         """Return the actor's own output, before it is scaled and bounded, and bring `memory` up to date."""
+        if memory is None and self.remembers:  # its gait's clock would stand still
+            raise DavisError(f"the {self.spec.skill} model carries state: pass the same Memory() on every beat")
         samples, commanded = history.samples, self.spec.command != "none"
         if commanded:
             low, high = self._command_range
@@ -117,7 +119,8 @@ class Model:
         """Answer one beat with a new frame, for a robot at rest; tell whether the answers have the sizes described."""
         default, still, depth = self.actions.default, np.zeros(3), self.spec.depth
         percept = self.encode(np.full((depth.height, depth.width), depth.far)) if depth else None
-        action = self.action(History.starting_from(Sample(still, still, default, 0 * default, default, still)), percept)
+        history = History.starting_from(Sample(still, still, default, 0 * default, default, still))
+        action = self.action(history, percept, Memory())
         return action.shape == default.shape and (
             percept is None or percept.centres.shape == (len(self.spec.objects), 3)
         )

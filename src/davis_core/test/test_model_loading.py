@@ -13,6 +13,7 @@ from davis_core import model_spec
 from davis_core.config import MODELS
 from davis_core.errors import DavisError
 from davis_core.model import load_model
+from davis_core.observation import History, Sample
 from davis_core.robot import load_robot
 
 ROBOT = load_robot()
@@ -44,6 +45,13 @@ def edit(folder, change):
 def test_f23_each_shipped_model_loads_and_is_old_enough_for_the_oldest_runtime(shipped):
     assert load_model(MODELS / shipped, ROBOT).spec.skill == shipped
     assert all(onnx.load(path).ir_version <= 10 for path in (MODELS / shipped).glob("*.onnx"))
+
+
+def test_a_model_that_carries_state_does_not_act_without_its_memory():
+    still = np.zeros(3)
+    history = History.starting_from(Sample(still, still, ROBOT.default, 0 * ROBOT.default, ROBOT.default, still))
+    with pytest.raises(DavisError, match="Memory"):
+        load_model(MODELS / "walk", ROBOT).act(history)
 
 
 @pytest.mark.parametrize("name", [model_spec.ACTOR_FILE, model_spec.ENCODER_FILE])

@@ -109,13 +109,16 @@ def test_an_ablation_is_part_of_the_exported_model(tmp_path):
     export(rewritten(tmp_path, "shoot", ablations=("fixed-head", "no-geometry")), tmp_path / "blinkered")
     model = load_model(tmp_path / "blinkered", ROBOT)
     percept = model.encode(np.ones((80, 168)))._replace(visibility=np.ones(2, np.float32))
-    action = model.action(history, percept)
+    action = model.action(history, percept, Memory())
     assert not action[ROBOT.head].any()
-    np.testing.assert_array_equal(model.action(history, percept._replace(centres=percept.centres + 1)), action)
+    np.testing.assert_array_equal(
+        model.action(history, percept._replace(centres=percept.centres + 1), Memory()), action
+    )
 
     export(rewritten(tmp_path, "shoot", ablations=("scripted-head",)), tmp_path / "scripted")
     model = load_model(tmp_path / "scripted", ROBOT)
-    yaw, pitch = model.act(history, percept._replace(centres=np.float32([[1, 0.3, -1], [3, 0, 0]])))[ROBOT.head]
+    percept = percept._replace(centres=np.float32([[1, 0.3, -1], [3, 0, 0]]))
+    yaw, pitch = model.act(history, percept, Memory())[ROBOT.head]
     assert yaw == pytest.approx(history.samples.position[-1, -2] + np.arctan(0.3), abs=1e-4)
     assert pitch + ROBOT.camera.tilt == pytest.approx(np.pi / 4 - 0.2, abs=1e-4)
 
