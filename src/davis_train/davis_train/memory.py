@@ -12,6 +12,7 @@ import numpy as np
 
 from davis_core.arrays import Array, between, unturn
 from davis_core.model import Percept
+from davis_core.observation import COMMAND_SIZE
 from davis_core.robot import Robot
 from davis_train.features import EVEN, LEVEL, Feature, join
 from davis_train.physics import STEP
@@ -22,6 +23,8 @@ _FASTEST = 3.0  # m/s; a greater speed is a mistaken sighting, or a ball that is
 _COASTING = 1.0  # s in which an unseen ball's speed fades
 NEAR_GAIN = 1.5  # per m; a squashed copy of each position makes centimetres at the foot count
 _FAR_GAIN = 0.2  # per m
+_SIDE_TRIM, _MOST_ASIDE = 1.2, 0.1  # rad per m that the ball lies to one side, up to so many m
+_DRIFT_TRIM, _MOST_DRIFT = 0.5, 0.2  # rad per m/s at which it crosses the command's line, up to so many m/s
 
 
 class _Filter(NamedTuple):
@@ -67,6 +70,14 @@ class Tracks(NamedTuple):
             velocity=jnp.clip(velocity + gains.velocity * self.trust * self.trust * surprise, -_FASTEST, _FASTEST),
             trust=jnp.maximum(self.trust * (1 - STEP / gains.lifetime), seen),
         )
+
+    def trim(self, history: Array) -> Array:
+        """Turn a `ball` command against the ball's drift. A foot sends the ball some degrees towards the other foot."""
+        body, ways, speeds = history[:, :-COMMAND_SIZE], history[:, -COMMAND_SIZE:-1], history[:, -1:]
+        (ahead, left), (forward, sideways) = ways[-1], self.velocity[0]
+        drift = jnp.clip(sideways * ahead - forward * left, -_MOST_DRIFT, _MOST_DRIFT)
+        angle = _DRIFT_TRIM * drift - _SIDE_TRIM * jnp.clip(self.place[0, 1], -_MOST_ASIDE, _MOST_ASIDE)
+        return jnp.concatenate([body, unturn(jnp, angle, ways), speeds], axis=1)
 
     def features(self, objects: Sequence[str]) -> dict[str, Feature]:
         """Return the actor's inputs, with the line from the first object, the ball, to each of the others."""

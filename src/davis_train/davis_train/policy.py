@@ -45,7 +45,7 @@ class Policy:
     """Lays out the networks' inputs for one skill, and runs the networks on normalised inputs."""
 
     def __init__(self, environment: Environment, critic_layout: Layout, ablations: Collection[Ablation]) -> None:
-        self._robot, self._ablations = environment.robot, ablations
+        self._robot, self._ablations, self._trimmed = environment.robot, ablations, environment.skill.trimmed
         self.objects, self._frame_mirror = environment.skill.objects, environment.frame_mirror
         self.history_shape = HISTORY_STEPS, len(self._frame_mirror.order)
         self.action_mirror = joint_mirror(environment.robot)
@@ -93,6 +93,7 @@ class Policy:
         if tracks:
             believed = jnp.ones(len(self.objects)) if "no-gate" in self._ablations else percept.visibility
             tracks = tracks.updated(self._robot, self.objects, history, percept._replace(visibility=believed))
+            history = tracks.trim(history) if self._trimmed else history
         observation = self.observe(history, percept, Memory(phase, tracks))
         mean, velocity = self.act(networks, normalisers.actor.normalise(observation))
         return mean, observation, Memory(phase, tracks and tracks._replace(own_velocity=velocity[:2]))

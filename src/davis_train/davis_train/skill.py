@@ -49,6 +49,7 @@ class Skill(ABC):
     command_high: ClassVar[tuple[float, ...]] = ()
     command_mirror: ClassVar[Mirror] = signs()
     solid_goal: ClassVar[bool] = False
+    trimmed: ClassVar[bool] = False  # a `ball` command is turned against the ball's drift: see `Tracks.trim`
 
     def __init__(self, robot: Robot, pitch: Pitch) -> None:
         self.robot, self.pitch = robot, pitch

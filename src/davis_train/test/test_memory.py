@@ -48,6 +48,15 @@ def test_an_unseen_goal_stays_where_it_was_while_the_robot_turns():
     assert 0.5 < tracks.trust[0] < tracks.trust[1] < 1
 
 
+@pytest.mark.parametrize("side", [1, -1])
+@pytest.mark.parametrize(("place", "velocity", "turn"), [(0, 0, 0), (0.05, 0, 0.06), (0, 0.1, -0.05), (3, -3, 0.22)])
+def test_the_trim_turns_only_the_commands_direction_and_within_bounds(side, place, velocity, turn):
+    history = np.hstack([upright(0.3), np.tile([1, 0, 0.7], (HISTORY_STEPS, 1))])
+    tracks = Tracks.empty(1)._replace(place=np.array([[0.4, side * place]]), velocity=np.array([[1, side * velocity]]))
+    expected = np.hstack([upright(0.3), np.tile([np.cos(turn), side * np.sin(turn), 0.7], (HISTORY_STEPS, 1))])
+    np.testing.assert_allclose(tracks.trim(history), expected, atol=1e-6)
+
+
 def test_a_mirrored_past_is_remembered_in_the_mirror():
     random, frame = np.random.default_rng(0), join(AXIAL, POLAR, *[joint_mirror(ROBOT)] * 3)
     direct = mirrored = Tracks.empty(2)

@@ -23,8 +23,7 @@ _FIRST_DISTANCE, _FIRST_ANGLE = (0.42, 0.7), 0.4  # m, rad
 _MOVED = (0.7, 3.0)  # m from the robot to a ball that has been moved
 _REGAINED, _REGAIN_TIME = 0.6, 10.0  # m, s
 _SEARCH_AFTER, _SEARCH_RATE = 0.4, 1.6  # s unseen, rad/s
-_LINING_UP = 1.0  # s for which an untouched ball is paid for as if it rolled well; a hurried first touch goes astray
-_OFF_COURSE = 0.2  # rad; a gentler reward lets the ball run 8 degrees to the side of the foot that plays it
+_OFF_COURSE = 0.2  # rad at which `on_course` pays 1 / e
 _OFF_PACE = 0.3  # m/s; without it, hard kicks pay, as they set the direction best
 _TOP_SPEED, _ORBIT_SPEED = 1.6, 1.0  # m/s of the guide, and of its way round the ball
 
@@ -33,7 +32,6 @@ class Course(NamedTuple):
     """The task's state. Times are in s."""
 
     stick: Stick
-    lining_up: Array  # what is left of the time for it
     out_of_band: Array
     unseen: Array
     loose: Array  # the ball has been moved away and not yet regained
@@ -50,6 +48,7 @@ class Dribble(Skill):
     command = "ball"
     command_low, command_high = (-1.0, -1.0, 0.0), (1.0, 1.0, 1.0)
     command_mirror = signs(1, -1, 1)
+    trimmed = True
     hold = (0.5, 4.0)  # s for which a command lasts
     steered_share = 0.55  # of commands at full speed
 
@@ -60,7 +59,7 @@ class Dribble(Skill):
         ball = robot + between(_FIRST_DISTANCE, uniform(())) * direction(jnp, yaw + _FIRST_ANGLE * ahead)
         zero, no = jnp.zeros(()), jnp.zeros((), bool)
         stick = Stick.held(yaw + turn**3, between(self.hold, uniform(())))
-        return Start(robot, yaw, ball), Course(stick, zero + _LINING_UP, zero, zero, no, no, zero, zero, zero)
+        return Start(robot, yaw, ball), Course(stick, zero, zero, no, no, zero, zero, zero)
 
     def order(self, world: World) -> Array:
         """Return the command's direction from the robot's heading, and its speed."""
@@ -89,13 +88,12 @@ class Dribble(Skill):
         course = world.task
         return landmarks.ball_features(world) | {
             "way": Feature(world.local(self.way(world)), LEVEL),
-            "course": scalars(course.out_of_band / 2, jnp.minimum(course.unseen, 2), course.loose, course.lining_up),
+            "course": scalars(course.out_of_band / 2, jnp.minimum(course.unseen, 2), course.loose),
         }
 
     def judge(self, world: World, touched: Array, shared: Terms, uniform: Uniform, knobs: Knobs) -> Verdict:
         """Pay for nearness only while the ball moves as commanded, or standing beside a still ball would pay."""
-        course, way, wanted = world.task, self.way(world), world.task.stick.speed
-        rolling = jnp.where(course.lining_up > 0, wanted * way, world.ball_velocity[:2])
+        course, rolling, way, wanted = world.task, world.ball_velocity[:2], self.way(world), world.task.stick.speed
         distance, speed = jnp.linalg.norm((world.ball - world.position)[:2]), jnp.linalg.norm(rolling)
         error, driving, close = jnp.linalg.norm(rolling - wanted * way), wanted > 0, distance < FAR_FIELD
         forwards = (speed > _BAND_SPEEDS[0]) & (speed < _BAND_SPEEDS[1]) & (rolling @ way >= 0)
@@ -105,7 +103,6 @@ class Dribble(Skill):
         off_course = driving * jnp.abs(wrap(bearing(jnp, rolling) - bearing(jnp, way)))
         engaged = driving & ~course.loose & (world.since_touch < self.pitch.rules.time_limit)
         course = course._replace(
-            lining_up=jnp.maximum(course.lining_up - STEP, 0) * ~touched,
             out_of_band=(course.out_of_band + STEP) * ~(in_band | ~driving | course.loose & (distance < _REGAINED)),
             unseen=(course.unseen + STEP) * ~sight["ball_seen"],
             loose=course.loose & (distance >= _REGAINED),

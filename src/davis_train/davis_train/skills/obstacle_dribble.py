@@ -23,6 +23,7 @@ class ObstacleDribble(Dribble):
     objects = ("ball", "obstacle")
     hold = (2.0, 10.0)  # long enough to reach the post
     steered_share = 0.0
+    trimmed = False  # it leaves the command's line on purpose
 
     def way(self, world: World) -> Array:
         """Deflect the command away from a post ahead, as the paper's potential field does."""
