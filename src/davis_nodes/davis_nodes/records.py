@@ -69,10 +69,10 @@ class Record(Generic[T]):
         return Float64MultiArray(layout=MultiArrayLayout(dim=parts), data=np.frombuffer(numbers).tolist())
 
     def _checked(self, message: Any) -> Sizes:
-        names, sizes = [part.label for part in message.layout.dim], tuple(part.size for part in message.layout.dim)
+        names, sizes = [part.label for part in message.layout.dim], [part.size for part in message.layout.dim]
         if names != list(self._types) or sum(sizes) != len(message.data):
             raise ValueError(f"{names} in {len(message.data)} numbers is not the layout of {self._kind.__name__}")
-        return sizes
+        return tuple(sizes)
 
     def _plan(self, sizes: Sizes) -> list[Reader]:
         spans = itertools.pairwise(itertools.accumulate(sizes, initial=0))
