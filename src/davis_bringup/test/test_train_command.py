@@ -59,6 +59,13 @@ def test_a_tiny_job_trains_from_nothing_resumes_and_exports(tmp_path):
 
 
 @pytest.mark.slow
+def test_a_dribbler_teaches_its_belief(tmp_path):
+    assert "belief: ball" in finish(start("train", "dribble", "--fine-tune", 1e-6, "--worlds", 4, "--out", tmp_path))
+    parent, saved = checkpoint.load(MODELS / "dribble"), checkpoint.load(tmp_path)
+    assert changed(parent, saved, "belief") and changed(parent, saved, "networks")
+
+
+@pytest.mark.slow
 def test_two_hosts_adapt_a_model_to_a_users_pitch_and_recording(tmp_path):
     finish(start("run", "penalty", "trials:=1", f"record:={tmp_path / 'motions'}", lenient(tmp_path, 2)))
     clips = read_motions(tmp_path / "motions", ROBOT)

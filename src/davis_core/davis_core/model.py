@@ -201,5 +201,6 @@ def _probe(session: onnxruntime.InferenceSession, name: str) -> None:
     except Exception as error:  # base64, zipfile, numpy and ONNX Runtime each have their own
         raise DavisError(f"{name} cannot be run on its stored input ({error})") from error
     for tensor, (output, expected) in pairs.items():
-        if output.shape != expected.shape or not np.allclose(output, expected, rtol=0, atol=model_spec.PROBE_TOLERANCE):
+        tolerance = max(model_spec.PROBE_TOLERANCE, model_spec.PROBE_SHARE * np.abs(expected).max(initial=0))
+        if output.shape != expected.shape or not np.allclose(output, expected, rtol=0, atol=tolerance):
             raise DavisError(f"{name} does not reproduce its stored {tensor}: the weights are damaged")

@@ -14,7 +14,7 @@ FORMAT = 1
 ACTOR_FILE, ENCODER_FILE = "actor.onnx", "encoder.onnx"
 SPEC_KEY = "davis.spec"
 PROBE_KEY = "davis.probe"  # in each graph: a stored input and its output, as a base64 .npz keyed by tensor name
-PROBE_TOLERANCE = 1e-4
+PROBE_TOLERANCE, PROBE_SHARE = 1e-4, 1e-5  # the second is of an output's largest value, as rounding grows with that
 LAYOUT = ("gyro", "gravity", "joint_offset", "joint_speed", "last_action")
 Command = Literal["none", "velocity", "ball"]
 """No command; (forward m/s, left m/s, yaw rad/s); or (cosine, sine, ball m/s) in the heading frame."""

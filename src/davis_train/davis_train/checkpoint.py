@@ -19,7 +19,7 @@ from davis_train.world import Bank
 
 WEIGHTS_FILE, OPTIMISER_FILE = "weights.npz", "optimiser.npz"
 _ABOUT = "about"
-_BY_INPUT = re.compile(r"(actor|estimator|critic)/(0/weight|mean|variance)$")  # arrays with a row for each input
+_BY_INPUT = re.compile(r"(actor|estimator|critic|belief)/(0/weight|mean|variance)$")  # arrays with a row for each input
 T = TypeVar("T")
 
 
@@ -34,7 +34,7 @@ class About(Section, frozen=True):
 
 
 class Checkpoint(NamedTuple):
-    """A weights file. Arrays are named by their place in `learner.Weights`; `bank` holds moments of its own play."""
+    """A weights file. Arrays are named by their place in `policy.Weights`; `bank` holds moments of its own play."""
 
     about: About
     arrays: dict[str, np.ndarray]
@@ -48,7 +48,7 @@ class Checkpoint(NamedTuple):
         """Fill in weights or their momentum, perhaps another skill's. Inputs match by name; a new one is unheard."""
 
         def fill(name: str, fresh: np.ndarray) -> np.ndarray:
-            if not (by_input := _BY_INPUT.search(name)):
+            if name not in self.arrays or not (by_input := _BY_INPUT.search(name)):
                 return self.arrays.get(name, fresh)
             known = dict(zip(self.about.input_names[by_input[1]], self.arrays[name], strict=False))
             blank = fresh if fresh.ndim == 1 else np.zeros_like(fresh)

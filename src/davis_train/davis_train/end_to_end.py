@@ -9,9 +9,9 @@ import numpy as np
 from davis_core.arrays import Array
 from davis_core.model import Percept
 from davis_train.encoder import Encoder
-from davis_train.learner import Optimiser, Weights, descend
+from davis_train.learner import Optimiser, descend
 from davis_train.perception import Perception
-from davis_train.policy import Policy
+from davis_train.policy import Policy, Weights
 from davis_train.ppo import log_probability
 from davis_train.rollout import FRAMES, HORIZON, STEPS_PER_FRAME, Experience, Exposures
 from davis_train.world import Knobs
@@ -28,7 +28,7 @@ def learn(
     knobs: Knobs,
 ) -> tuple[Weights, Optimiser]:
     """Take one step on each frame of the exposed worlds, whose steps these are, with the weights that played them."""
-    networks, normalisers, encoder = weights
+    networks, normalisers, encoder, _ = weights
 
     def surrogate(observation: Array) -> Array:
         mean, _ = policy.act(networks, normalisers.actor.normalise(observation))
@@ -38,7 +38,7 @@ def learn(
     frame = np.arange(HORIZON)[:, None] // STEPS_PER_FRAME - steps.frames_behind
     seen = steps.observation[..., latent].any(-1)  # a new episode has seen nothing yet
     used = jax.nn.one_hot(frame, FRAMES) * seen[..., None]
-    pulls = jnp.einsum("twf,twi->fwi", used, jax.grad(surrogate)(steps.observation))
+    pulls = jnp.einsum("twf,twi->fwi", used, jax.grad(surrogate)(steps.observation)[..., policy.sensed])
 
     def loss(encoder: Encoder, exposure: Exposures, pull: Array) -> Array:
         latent, centres, logits = perception.read(encoder, *exposure)

@@ -24,6 +24,7 @@ _ASTRAY_SHARE = 0.4  # of starts with the head anywhere, and more often down, so
 _GRADUAL = ("joint_offset", "torso_com", "torso_mass", "ground_softness", "slope", "unevenness", "friction", "kp", "kd")
 _BARE_SHARE, _OUT_OF_SIGHT = 0.2, 50.0  # of worlds without scenery, or a net to see, and m that scenery is moved
 _FRESH_GROUND = 0.03  # m; a foot that is higher comes down on a new bump
+_FORESIGHT = np.array([1.5, 0.4])  # s
 _BLOWN_UP = 300.0  # m/s or rad/s
 
 
@@ -88,7 +89,7 @@ class Environment:
         return world._replace(history=jnp.tile(self._sense(world, uniform), (HISTORY_STEPS, 1)))
 
     def step(self, before: World, action: Array, key: Array, knobs: Knobs) -> tuple[World, Transition]:
-        """Advance by one control step. The caller replaces a world that is done."""
+        """Advance by one control step. The caller sets `phase` to the actor's, and replaces a world that is done."""
         uniform, due = dice(key, 128), before.push.wait <= 0
         motion = before.motion._replace(qvel=before.motion.qvel.at[:6].add(due * before.push.velocity))
         waiting = before.push._replace(wait=before.push.wait - STEP * knobs["shoves"])
@@ -104,7 +105,6 @@ class Environment:
             bumps=bumps,
             push=push,
             target=target,
-            phase=gait.tick(before.phase),
             time_left=before.time_left - STEP,
             since_touch=(before.since_touch + STEP) * ~effort.touched_ball,
             air_time=(before.air_time + STEP) * ~grounded,
@@ -125,9 +125,10 @@ class Environment:
         return world._replace(history=history), Transition(terms | own, done, done & ~failed, metrics)
 
     def privileged(self, world: World) -> dict[str, Feature]:
-        """Return the critic's input."""
+        """Return the critic's input. It sees a shove coming, so that PPO does not blame the last actions for one."""
         guide, errors, feet = self.skill.guide(world), world.draw, sides(EVEN)
         seen = [landmarks.sees(self.pitch, name, world) for name in self.skill.objects]
+        due = jnp.exp(-world.push.wait / _FORESIGHT)
         return {
             "body": Feature(self._frame(self._sample(world)), self.frame_mirror),
             "velocity": Feature(world.local(world.velocity), POLAR),
@@ -140,6 +141,10 @@ class Environment:
             "ground_time": Feature(jnp.minimum(world.ground_time, 1), feet),
             "torso_com": Feature(10 * errors.torso_com, POLAR),
             "draw": scalars(errors.torso_mass / 5, errors.friction, 50 * errors.command_latency, errors.rolling_drag),
+            "slope": Feature(50 * world.local(errors.slope), LEVEL),
+            "hindrances": scalars(5 * errors.restitution, 20 * errors.camera_latency),
+            "shove": Feature(3 * due[0] * world.local(world.push.velocity[:2]), LEVEL),
+            "shove_due": scalars(*(3 * due)),
             **{f"{name}_seen": scalars(value) for name, value in zip(self.skill.objects, seen, strict=True)},
             **self.skill.privileged(world),
         }

@@ -34,11 +34,11 @@ def export(run: Path, folder: Path) -> None:
         raise DavisError(f"{run} still leans on the simulator's truth (beta {saved.about.beta:.2f}); train it further")
     program = Program(skill, load_recipe(name).changed(ablations=saved.about.ablations))
     policy, robot, objects = program.policy, skill.robot, skill.objects
-    networks, normalisers, encoder = saved.restore(program.new_learner(0)[0], policy.input_names)
+    weights = saved.restore(program.new_learner(0)[0], policy.input_names)
 
     def see(depth: Array) -> Sequence[Array]:
-        assert encoder is not None
-        latent, centres, logits = encode(encoder, objects, depth, jnp.float32)
+        assert weights.encoder is not None
+        latent, centres, logits = encode(weights.encoder, objects, depth, jnp.float32)
         return latent, centres, jax.nn.sigmoid(logits)
 
     nothing, unpack = ravel_pytree(policy.empty_memory)
@@ -46,11 +46,11 @@ def export(run: Path, folder: Path) -> None:
     def act(*batches: Array) -> Sequence[Array]:
         history, *seen, memory = (batch[0] for batch in batches)
         percept = Percept(*seen) if objects else policy.blank()
-        action, _, memory = policy.respond(networks, normalisers, history, percept, unpack(memory))
+        action, _, memory = policy.respond(weights, history, percept, unpack(memory))
         return policy.steer(action, history, percept)[None], ravel_pytree(memory)[0][None]
 
     random, geometry, encoder_graph = np.random.default_rng(0), DepthGeometry(), None
-    history = normalisers.actor.mean[: np.prod(policy.history_shape)].reshape(1, *policy.history_shape)
+    history = weights.normalisers.actor.mean[: np.prod(policy.history_shape)].reshape(1, *policy.history_shape)
     inputs = {"history": history + random.uniform(-0.1, 0.1, history.shape).astype(np.float32)}
     depth = {}
     if objects:

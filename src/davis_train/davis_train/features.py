@@ -85,3 +85,7 @@ class Layout(NamedTuple):
         mirrors = {name: features[name].mirror for name in sorted(features)}
         names = tuple(f"{name}.{index}" for name, mirror in mirrors.items() for index in range(len(mirror.order)))
         return cls(names, join(*mirrors.values()))
+
+    def followed_by(self, other: "Layout") -> "Layout":
+        """Describe a concatenation."""
+        return Layout(self.names + other.names, join(self.mirror, other.mirror))

@@ -41,9 +41,11 @@ def new_mlp(random: np.random.Generator, sizes: Sequence[int], last_gain: float 
 
 def mlp(layers: Sequence[Layer], inputs: Array, precision: Any = jnp.float32) -> Array:
     """Run a perceptron with ELU between its layers, the hidden ones in the given floating-point type."""
-    (weight, bias), spare = layers[0], -inputs.shape[-1] % _ALIGNMENT
-    inputs = jnp.concatenate([inputs, jnp.zeros((*inputs.shape[:-1], spare), inputs.dtype)], axis=-1)
-    for layer in (Layer(jnp.concatenate([weight, np.zeros((spare, len(bias)), np.float32)]), bias), *layers[1:-1]):
+    weight, bias = layers[0]
+    if spare := -inputs.shape[-1] % _ALIGNMENT:
+        inputs = jnp.concatenate([inputs, jnp.zeros((*inputs.shape[:-1], spare), inputs.dtype)], axis=-1)
+        weight = jnp.concatenate([weight, np.zeros((spare, len(bias)), np.float32)])
+    for layer in (Layer(weight, bias), *layers[1:-1]):
         inputs = jax.nn.elu(layer(inputs.astype(precision)))
     return layers[-1](inputs.astype(jnp.float32))
 
@@ -64,6 +66,10 @@ class Moments(NamedTuple):
     def new(cls, size: int) -> "Moments":
         """Begin by changing nothing."""
         return cls(np.zeros(size, np.float32), np.ones(size, np.float32), np.zeros((), np.float32))
+
+    def part(self, columns: slice) -> "Moments":
+        """Return those of some inputs."""
+        return self._replace(mean=self.mean[columns], variance=self.variance[columns])
 
     def normalise(self, inputs: Array) -> Array:
         """Centre, scale and clip."""

@@ -14,6 +14,7 @@ from davis_core.arrays import Array, between, unturn
 from davis_core.model import Percept
 from davis_core.observation import COMMAND_SIZE
 from davis_core.robot import Robot
+from davis_train import gait
 from davis_train.features import EVEN, LEVEL, Feature, join
 from davis_train.physics import STEP
 
@@ -23,6 +24,7 @@ _FASTEST = 3.0  # m/s; a greater speed is a mistaken sighting, or a ball that is
 _COASTING = 1.0  # s in which an unseen ball's speed fades
 NEAR_GAIN = 1.5  # per m; a squashed copy of each position makes centimetres at the foot count
 _FAR_GAIN = 0.2  # per m
+_LONGEST_WAIT = 0.2  # s; the head finds a ball at the feet in half of that
 _SIDE_TRIM, _MOST_ASIDE = 1.2, 0.1  # rad per m that the ball lies to one side, up to so many m
 _DRIFT_TRIM, _MOST_DRIFT = 0.5, 0.2  # rad per m/s at which it crosses the command's line, up to so many m/s
 
@@ -96,3 +98,15 @@ class Memory(NamedTuple):
 
     phase: Array
     tracks: Tracks | None
+    cells: Array  # the belief's, or None
+    waited: Array  # s for which the clock has waited to see the ball, or None if it does not
+
+    def ticked(self) -> "Memory":
+        """Move the clock on. One that waits starts on the ball's side: a fixed first foot bends all starts one way."""
+        phase = gait.tick(self.phase)
+        if self.waited is None or self.tracks is None:
+            return self._replace(phase=phase)
+        running, seen = self.waited > _LONGEST_WAIT, self.tracks.trust[0, 0] > 0
+        first = 0.5 * (-self.tracks.place[0, 1] > 0)
+        waited = jnp.minimum(self.waited + STEP + seen, 1)
+        return self._replace(phase=between((first, phase), running), waited=waited)

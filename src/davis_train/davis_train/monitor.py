@@ -14,7 +14,7 @@ from davis_train.recipe import MILLION
 from davis_train.trainer import Trainer
 
 _REPORT_EVERY = 50  # iterations
-_SHOWN = ("exploring", "calm", "field", "encoder", "prior", "ppo")
+_SHOWN = ("exploring", "calm", "field", "encoder", "belief", "prior", "ppo")
 
 
 def train(trainer: Trainer, folder: Path, seconds: float) -> None:

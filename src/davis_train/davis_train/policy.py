@@ -10,9 +10,9 @@ import numpy as np
 from davis_core.arrays import Array
 from davis_core.model import Percept
 from davis_core.observation import HISTORY_STEPS
-from davis_train import gait
+from davis_train import belief, gait
 from davis_train.ablations import Ablation, has_geometry
-from davis_train.encoder import LATENT, LATENT_MIRROR
+from davis_train.encoder import LATENT, LATENT_MIRROR, Encoder, new_encoder
 from davis_train.environment import Environment
 from davis_train.features import EVEN, LEVEL, ODD, POLAR, Feature, Layout, flatten, join, joint_mirror
 from davis_train.landmarks import GAZE_DROP
@@ -41,20 +41,38 @@ class Normalisers(NamedTuple):
     critic: Moments
 
 
+class Weights(NamedTuple):
+    """What a model is made from."""
+
+    networks: Networks
+    normalisers: Normalisers
+    encoder: Encoder | None
+    belief: list[Layer] | None
+
+
 class Policy:
     """Lays out the networks' inputs for one skill, and runs the networks on normalised inputs."""
 
     def __init__(self, environment: Environment, critic_layout: Layout, ablations: Collection[Ablation]) -> None:
-        self._robot, self._ablations, self._trimmed = environment.robot, ablations, environment.skill.trimmed
-        self.objects, self._frame_mirror = environment.skill.objects, environment.frame_mirror
+        skill = environment.skill
+        self._robot, self._ablations, self._trimmed = environment.robot, ablations, skill.trimmed
+        self.objects, self._frame_mirror = skill.objects, environment.frame_mirror
         self.history_shape = HISTORY_STEPS, len(self._frame_mirror.order)
         self.action_mirror = joint_mirror(environment.robot)
         self.critic_layout = critic_layout
         remembers = self.objects and has_geometry(ablations) and "no-memory" not in ablations
-        self.empty_memory = Memory(np.zeros((), np.float32), Tracks.empty(len(self.objects)) if remembers else None)
-        self.actor_layout = Layout.of(
+        self.believes = bool(remembers) and skill.believes
+        self.empty_memory = Memory(
+            phase=np.zeros((), np.float32),
+            tracks=Tracks.empty(len(self.objects)) if remembers else None,
+            cells=np.zeros(belief.SIZE, np.float32) if self.believes else None,
+            waited=np.zeros((), np.float32) if remembers and skill.picks_first_foot else None,
+        )
+        sensed = Layout.of(
             jax.eval_shape(self._features, np.zeros(self.history_shape), self.blank(), self.empty_memory)
         )
+        self.actor_layout = sensed.followed_by(belief.LAYOUT) if self.believes else sensed
+        self.sensed = slice(len(sensed.names))  # the part of the actor's input that `observe` makes
         latent = np.char.startswith(self.actor_layout.names, "latent")
         self.floors = np.where(latent, _LATENT_SPREAD, _LEAST_SPREAD), np.array(_LEAST_SPREAD)  # as in Normalisers
         self._history_size = HISTORY_STEPS * self.history_shape[1]
@@ -62,9 +80,10 @@ class Policy:
             "actor": (*self.actor_layout.names, "estimate.0", "estimate.1", "estimate.2"),
             "estimator": self.actor_layout.names[: self._history_size],
             "critic": critic_layout.names,
+            "belief": sensed.names,
         }
 
-    def new(self, random: np.random.Generator) -> tuple[Networks, Normalisers]:
+    def new(self, random: np.random.Generator) -> Weights:
         """Draw untrained networks. The actor starts deaf to the latent, which it first meets when annealing begins."""
         sizes, joints = {name: len(rows) for name, rows in self.input_names.items()}, len(self.action_mirror.order)
         networks = Networks(
@@ -74,7 +93,12 @@ class Policy:
             log_std=np.zeros(joints, np.float32),
         )
         networks.actor[0].weight[np.char.startswith(self.input_names["actor"], "latent")] = 0
-        return networks, Normalisers(Moments.new(len(self.actor_layout.names)), Moments.new(sizes["critic"]))
+        return Weights(
+            networks,
+            Normalisers(Moments.new(len(self.actor_layout.names)), Moments.new(sizes["critic"])),
+            encoder=new_encoder(random, self.objects) if self.objects else None,
+            belief=belief.new_belief(random, sizes["belief"]) if self.believes else None,
+        )
 
     def blank(self) -> Percept:
         """Return the percept of having seen nothing."""
@@ -82,21 +106,26 @@ class Policy:
         return Percept(*(np.zeros(shape, np.float32) for shape in shapes))
 
     def observe(self, history: Array, percept: Percept, memory: Memory) -> Array:
-        """Return one world's actor input."""
+        """Return one world's actor input, but for the belief's guesses."""
         return flatten(self._features(history, percept, memory))
 
     def respond(
-        self, networks: Networks, normalisers: Normalisers, history: Array, percept: Percept, memory: Memory
+        self, weights: Weights, history: Array, percept: Percept, memory: Memory
     ) -> tuple[Array, Array, Memory]:
         """Return one world's mean action, its input and its next memory. This is all that the robot will have."""
-        phase, tracks = gait.tick(memory.phase), memory.tracks
+        tracks, cells, moments = memory.tracks, memory.cells, weights.normalisers.actor
         if tracks:
             believed = jnp.ones(len(self.objects)) if "no-gate" in self._ablations else percept.visibility
             tracks = tracks.updated(self._robot, self.objects, history, percept._replace(visibility=believed))
             history = tracks.trim(history) if self._trimmed else history
-        observation = self.observe(history, percept, Memory(phase, tracks))
-        mean, velocity = self.act(networks, normalisers.actor.normalise(observation))
-        return mean, observation, Memory(phase, tracks and tracks._replace(own_velocity=velocity[:2]))
+        memory = memory._replace(tracks=tracks).ticked()
+        observation = self.observe(history, percept, memory)
+        if weights.belief:
+            cells, guesses = belief.infer(weights.belief, cells, moments.part(self.sensed).normalise(observation))
+            observation = jnp.concatenate([observation, guesses])
+        mean, velocity = self.act(weights.networks, moments.normalise(observation))
+        tracks = tracks and tracks._replace(own_velocity=velocity[:2])
+        return mean, observation, memory._replace(tracks=tracks, cells=cells)
 
     def act(self, networks: Networks, observation: Array) -> tuple[Array, Array]:
         """Return the mean action, and the estimate of the pelvis's velocity that went into it."""

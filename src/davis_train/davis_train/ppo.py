@@ -8,8 +8,8 @@ import jax.numpy as jnp
 from davis_core.arrays import Array
 from davis_train.features import POLAR
 from davis_train.layers import Moments
-from davis_train.learner import DEVICES, Optimiser, Weights, descend
-from davis_train.policy import Networks, Normalisers, Policy
+from davis_train.learner import DEVICES, Optimiser, descend
+from davis_train.policy import Networks, Normalisers, Policy, Weights
 from davis_train.rollout import GAMMA, Experience
 from davis_train.world import Knobs
 
@@ -55,9 +55,10 @@ def learn(
     advantage: Array,
     key: Array,
     knobs: Knobs,
+    orthogonal: bool,
 ) -> tuple[Weights, Optimiser, dict[str, Array]]:
     """Improve the networks on a rollout, then update the normalisers."""
-    networks, normalisers, _ = weights
+    networks, normalisers = weights.networks, weights.normalisers
     batch = Batch(
         observation=normalisers.actor.normalise(steps.observation),
         privileged=normalisers.critic.normalise(steps.privileged),
@@ -77,7 +78,7 @@ def learn(
         kl = jax.lax.pmean(report["kl"], DEVICES)
         rate *= jnp.where(kl > 2 * desired_kl, 1 / _RATE_FACTOR, jnp.where(kl < desired_kl / 2, _RATE_FACTOR, 1))
         rate = rate.clip(*_RATES)
-        return (*descend(networks, gradients, state, rate), rate), report | {"rate": rate}
+        return (*descend(networks, gradients, state, rate, orthogonal), rate), report | {"rate": rate}
 
     orders = jax.vmap(lambda key: jax.random.permutation(key, len(batch.target)))(jax.random.split(key, EPOCHS))
     start = networks, optimiser.networks, optimiser.rate

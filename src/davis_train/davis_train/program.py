@@ -9,16 +9,15 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from davis_core.arrays import Array
 from davis_core.errors import DavisError
-from davis_train import end_to_end, ppo
+from davis_train import end_to_end, ppo, tutor
 from davis_train.ablations import is_end_to_end
 from davis_train.amp import REPLAY, Prior
 from davis_train.bank import empty_bank
 from davis_train.clips import Clip
-from davis_train.encoder import new_encoder
 from davis_train.environment import Environment
 from davis_train.features import Layout
-from davis_train.learner import DEVICES, Optimiser, Weights
-from davis_train.policy import Policy
+from davis_train.learner import DEVICES, Optimiser
+from davis_train.policy import Policy, Weights
 from davis_train.recipe import Recipe
 from davis_train.reference import retarget
 from davis_train.rollout import HORIZON, Players, Rollout
@@ -54,8 +53,8 @@ class Program:
 
     def new_learner(self, seed: int) -> tuple[Weights, Optimiser]:
         """Draw untrained weights."""
-        random, objects = np.random.default_rng(seed), self.policy.objects
-        weights = Weights(*self.policy.new(random), new_encoder(random, objects) if objects else None)
+        random = np.random.default_rng(seed)
+        weights = self.policy.new(random)
         return weights, Optimiser.new(weights, self.prior.new(random) if self.prior else None)
 
     def build(self, weights: Weights, optimiser: Optimiser, bank: Bank) -> tuple[jax.stages.Compiled, State]:
@@ -118,5 +117,11 @@ class Program:
             weights, optimiser = end_to_end.learn(
                 self.policy, rollout.perception, weights, optimiser, exposures, exposed, gains, knobs
             )
-        weights, optimiser, learnt = ppo.learn(self.policy, weights, optimiser, steps, advantage, learn_key, knobs)
+        if self.policy.believes:
+            cells = state.players.memories.cells[rollout.scored :]
+            weights, optimiser, errors = tutor.teach(self.policy, weights, optimiser, cells, steps)
+            report |= errors
+        weights, optimiser, learnt = ppo.learn(
+            self.policy, weights, optimiser, steps, advantage, learn_key, knobs, self._recipe.orthogonal_steps
+        )
         return State(weights, optimiser, players, replay), report | learnt

@@ -55,6 +55,7 @@ class Recipe(Section, frozen=True):
     takes_over_from: tuple[str, ...] = ()  # shipped skills, in whose moments of play `banked_starts` begin
     first_noise: Positive = 0.67  # standard deviation of the actions when a run begins
     shoves: Curve = 1.0  # how many times as often as in the field the robot is shoved
+    orthogonal_steps: bool = False  # PPO's steps are spread evenly over each layer's directions
     annealing: Annealing = Annealing()
     prior: MotionPrior = MotionPrior()
     ablations: tuple[Ablation, ...] = ()

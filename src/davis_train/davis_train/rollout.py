@@ -9,15 +9,16 @@ import numpy as np
 
 from davis_core.arrays import Array, between
 from davis_core.model import Percept
+from davis_train import belief
 from davis_train.ablations import is_supervised
 from davis_train.amp import Prior
 from davis_train.environment import Environment
 from davis_train.features import flatten
-from davis_train.learner import Optimiser, Weights
+from davis_train.learner import Optimiser
 from davis_train.memory import Memory
 from davis_train.perception import Perception
 from davis_train.physics import STEP
-from davis_train.policy import Policy
+from davis_train.policy import Policy, Weights
 from davis_train.recipe import Recipe
 from davis_train.world import Bank, Knobs, World, choose
 
@@ -51,6 +52,7 @@ class Experience(NamedTuple):
     done: Array
     frames_behind: Array  # how many frames newer than the actor's had been exposed
     style: Array  # the motion prior's view of where the step led, or None
+    answers: Array  # what the belief should have guessed, or None
 
 
 class Exposures(NamedTuple):
@@ -135,12 +137,12 @@ class Rollout:
         self, weights: Weights, players: Players, fresh: Players, age: Array, key: Array, knobs: Knobs
     ) -> tuple[Players, tuple[Experience, dict[str, Array]]]:
         """Act once, `age` seconds after the newest frame was exposed."""
-        policy, (networks, normalisers, _), worlds = self._policy, weights, players.worlds
+        policy, (networks, normalisers, *_), worlds = self._policy, weights, players.worlds
         action_key, world_key = jax.random.split(key)
         behind = jnp.ceil((worlds.draw.camera_latency - age) / (STEPS_PER_FRAME * STEP)).astype(int)
         behind = behind.clip(0, IN_FLIGHT - 1)
         percept = jax.tree.map(lambda queue: queue[np.arange(self._count), behind], players.percepts)
-        respond, privileged = jax.vmap(partial(policy.respond, networks, normalisers)), self.privileged(worlds)
+        respond, privileged = jax.vmap(partial(policy.respond, weights)), self.privileged(worlds)
         mean, observation, memories = respond(worlds.history, percept, players.memories)
         value = policy.value(networks, normalisers.critic.normalise(privileged))
         noise = jnp.exp(policy.log_std(networks)) * jax.random.normal(action_key, mean.shape)
@@ -149,7 +151,7 @@ class Rollout:
         step = jax.vmap(self._environment.step, (0, 0, 0, None))
         steered = jax.vmap(policy.steer)(action, worlds.history, percept)
         after, (terms, done, cut_short, metrics) = step(
-            worlds, steered, jax.random.split(world_key, self._count), knobs
+            worlds._replace(phase=memories.phase), steered, jax.random.split(world_key, self._count), knobs
         )
         earned = jnp.stack([terms[name] * knobs[f"reward/{name}"] * STEP for name in self._rewards])
         earned = jnp.nan_to_num(earned).clip(-_LARGEST_TERM, _LARGEST_TERM)
@@ -164,7 +166,10 @@ class Rollout:
                 counted = counts & members
                 report[f"{group}/{name}"] = jnp.array([(jnp.nan_to_num(figure * 1.0) * counted).sum(), counted.sum()])
         style = jax.vmap(self._prior.describe)(after.motion, after.pose) if self._prior else None
-        experience = Experience(observation, privileged, velocity, action, mean, value, reward, done, behind, style)
+        answers = jax.vmap(belief.answers)(worlds, memories.tracks) if policy.believes else None
+        experience = Experience(
+            observation, privileged, velocity, action, mean, value, reward, done, behind, style, answers
+        )
         return jax.vmap(choose)(done, fresh, players._replace(worlds=after, memories=memories)), (experience, report)
 
 

@@ -49,6 +49,8 @@ class Skill(ABC):
     command_high: ClassVar[tuple[float, ...]] = ()
     command_mirror: ClassVar[Mirror] = signs()
     solid_goal: ClassVar[bool] = False
+    believes: ClassVar[bool] = False  # the actor is also given the guesses of `belief`
+    picks_first_foot: ClassVar[bool] = False  # by the ball's side: see `Memory.ticked`
     trimmed: ClassVar[bool] = False  # a `ball` command is turned against the ball's drift: see `Tracks.trim`
 
     def __init__(self, robot: Robot, pitch: Pitch) -> None:

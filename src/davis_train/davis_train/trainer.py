@@ -12,7 +12,8 @@ from davis_core.errors import DavisError
 from davis_core.model_spec import Stage
 from davis_train import bank, checkpoint
 from davis_train.clips import Clip
-from davis_train.learner import Optimiser, Weights
+from davis_train.learner import Optimiser
+from davis_train.policy import Weights
 from davis_train.program import Program
 from davis_train.recipe import MILLION, Recipe
 from davis_train.rollout import HORIZON

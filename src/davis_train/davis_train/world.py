@@ -39,7 +39,7 @@ class World(NamedTuple):
     difficulty: Array  # 0 for a nominal body and ground, 1 for the field's
     target: Array  # rad, the joint targets in force
     history: Array  # what the actor is told of its body
-    phase: Array  # of the gait's clock
+    phase: Array  # of the gait's clock, which the actor keeps
     time_left: Array
     since_touch: Array  # of the ball
     air_time: Array  # per foot

@@ -7,8 +7,9 @@ import pytest
 
 from davis_core.depth import DepthGeometry
 from davis_sim import mjcf
-from davis_train import landmarks, render
-from davis_train.features import POLAR, flatten
+from davis_train import belief, landmarks, render
+from davis_train.features import LEVEL, POLAR, flatten
+from davis_train.memory import Tracks
 from davis_train.physics import STEP, Motion
 from davis_train.program import Program
 from davis_train.recipe import load_recipe
@@ -44,6 +45,10 @@ def shaken(skill, seed):
     qpos = world.motion.qpos.copy()
     qpos[7:-7] += random.uniform(-0.3, 0.3, 25)
     qpos[-8] = 0.3
+    world = world._replace(push=world.push._replace(wait=np.float32(0.5)))
+    if "dribble" in skill:
+        marks = qpos[-7:-5] + random.normal(size=(2, 2))
+        world = world._replace(task=world.task._replace(stick=world.task.stick._replace(steered=np.True_, marks=marks)))
     return posed(skill, world._replace(draw=world.draw._replace(**exact)), qpos, random.normal(size=37))
 
 
@@ -54,11 +59,14 @@ def mirrored(skill, world):
     if skill == "walk":
         task = task._replace(velocity=task.velocity * [1, -1, -1])
     if "dribble" in skill:
-        task = task._replace(stick=task.stick._replace(angle=-task.stick.angle))
+        stick = task.stick
+        stick = stick._replace(angle=-stick.angle, marks=LEVEL(stick.marks), coming=stick.coming * [-1, 1])
+        task = task._replace(stick=stick)
     world = world._replace(
         task=task,
         target=joints(world.target),
         phase=world.phase + 0.5,
+        push=world.push._replace(velocity=world.push.velocity * twist),
         draw=errors._replace(
             joint_offset=joints(errors.joint_offset), torso_com=POLAR(errors.torso_com), slope=errors.slope * [1, -1]
         ),
@@ -84,6 +92,19 @@ def test_the_critics_mirror_is_its_input_in_a_mirrored_world(skill):
         world = shaken(skill, seed)
         expected = layout.mirror(privileged(world))
         np.testing.assert_allclose(privileged(mirrored(skill, world))[even_eyed], expected[even_eyed], atol=2e-3)
+
+
+@pytest.mark.slow
+def test_the_beliefs_mirror_is_its_answers_in_a_mirrored_world():
+    skill, answers = "obstacle_dribble", jax.jit(belief.answers)
+    for seed in range(5):
+        world = shaken(skill, seed)
+        place, velocity = (
+            world.local(vector)[None, :2] + 0.1 for vector in (world.ball - world.position, world.ball_velocity)
+        )
+        direct = answers(world, Tracks.empty(1)._replace(place=place, velocity=velocity))
+        twin = answers(mirrored(skill, world), Tracks.empty(1)._replace(place=LEVEL(place), velocity=LEVEL(velocity)))
+        np.testing.assert_allclose(twin, belief.LAYOUT.mirror(direct), atol=0.01)
 
 
 @pytest.fixture(scope="module")

@@ -53,11 +53,11 @@ def rewritten(folder, skill, **about):
 
 @pytest.mark.parametrize("skill", SHIPPED)
 def test_a_shipped_model_equals_the_trainers_networks(skill):
-    (policy, (networks, normalisers, encoder)), model = restored(skill, skill), load_model(MODELS / skill, ROBOT)
+    (policy, weights), model = restored(skill, skill), load_model(MODELS / skill, ROBOT)
     see = jax.jit(
-        lambda metres: encode(encoder, policy.objects, DepthGeometry().normalise(jnp, metres)[None], "float32")
+        lambda metres: encode(weights.encoder, policy.objects, DepthGeometry().normalise(jnp, metres)[None], "float32")
     )
-    respond = jax.jit(partial(policy.respond, networks, normalisers))
+    respond = jax.jit(partial(policy.respond, weights))
     exported_memory, memory = Memory(), policy.empty_memory
     for random in map(np.random.default_rng, range(5)):
         history, percept = random_history(random), policy.blank()
@@ -96,6 +96,26 @@ def test_a_run_from_before_an_input_existed_resumes_with_its_momentum():
         np.testing.assert_array_equal(resumed[name][:, 0], ["rhythm" not in row for row in names[net]])
 
 
+def test_a_dribbler_from_before_the_belief_is_deaf_to_a_new_one():
+    program, saved = Program(load_skill("dribble"), load_recipe("dribble")), checkpoint.load(MODELS / "dribble")
+    policy, rows = program.policy, saved.about.input_names["actor"]
+    kept = ~np.char.startswith(rows, "belief")
+    arrays = {name: array for name, array in saved.arrays.items() if not name.startswith("belief")}
+    for name in ("networks/actor/0/weight", "normalisers/actor/mean", "normalisers/actor/variance"):
+        arrays[name] = arrays[name][kept[: len(arrays[name])]]
+    names = {net: saved.about.input_names[net] for net in ("estimator", "critic")} | {"actor": np.array(rows)[kept]}
+    old = checkpoint.Checkpoint(msgspec.structs.replace(saved.about, input_names=names), arrays)
+    history = frames(np, random_history(np.random.default_rng(0)).samples, program.environment.actions, True)
+    one, other = (
+        policy.respond(
+            old.restore(program.new_learner(seed)[0], policy.input_names), history, policy.blank(), policy.empty_memory
+        )
+        for seed in range(2)
+    )
+    assert not np.array_equal(one[1], other[1])
+    np.testing.assert_array_equal(one[0], other[0])
+
+
 def test_a_run_that_still_uses_the_truth_is_not_exported(tmp_path):
     with pytest.raises(DavisError, match="truth"):
         export(rewritten(tmp_path, "shoot", beta=0.9), tmp_path / "model")
@@ -121,6 +141,15 @@ def test_an_ablation_is_part_of_the_exported_model(tmp_path):
     yaw, pitch = model.act(history, percept, Memory())[ROBOT.head]
     assert yaw == pytest.approx(history.samples.position[-1, -2] + np.arctan(0.3), abs=1e-4)
     assert pitch + ROBOT.camera.tilt == pytest.approx(np.pi / 4 - 0.2, abs=1e-4)
+
+
+@pytest.mark.slow
+def test_an_encoder_with_large_outputs_is_not_taken_for_damaged(tmp_path):
+    path = rewritten(tmp_path, "shoot", ablations=("no-supervision",)) / checkpoint.WEIGHTS_FILE
+    arrays = checkpoint.read(path)
+    checkpoint.write(path, arrays | {"encoder/latent/weight": 3000 * arrays["encoder/latent/weight"]})
+    export(tmp_path, tmp_path / "model")
+    assert np.abs(load_model(tmp_path / "model", ROBOT).encode(np.ones((80, 168))).latent).max() > 1000
 
 
 @pytest.mark.parametrize(("damage", "reason"), [(lambda data: data[:-999], "damaged"), (lambda _: b"", "damaged")])

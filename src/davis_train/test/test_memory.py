@@ -10,7 +10,7 @@ from davis_core.observation import HISTORY_STEPS
 from davis_core.robot import load_robot
 from davis_train import gait
 from davis_train.features import AXIAL, POLAR, Layout, flatten, join, joint_mirror
-from davis_train.memory import Tracks
+from davis_train.memory import Memory, Tracks
 from davis_train.physics import STEP
 
 ROBOT, OBJECTS = load_robot(), ("ball", "goal")
@@ -71,6 +71,23 @@ def test_a_mirrored_past_is_remembered_in_the_mirror():
     expected = Layout.of(features(direct)).mirror(flatten(features(direct)))
     assert np.abs(expected).min() > 0
     np.testing.assert_allclose(flatten(features(mirrored)), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(("side", "first"), [(1, 0), (-1, 0.5)])
+def test_a_waiting_clock_starts_with_the_foot_on_the_balls_side(side, first):
+    memory, phases = Memory(np.float32(0), Tracks.empty(2), None, np.float32(0)), []
+    for visibility in (0, 0, 0, 1, 1, 0):
+        seen = sighting([(0.6, side * 0.1, 0), (4, 0, 0)], [visibility, 1])
+        memory = memory._replace(tracks=update(memory.tracks, upright(), seen)).ticked()
+        phases.append(memory.phase)
+    np.testing.assert_allclose(phases, [0, 0, 0, *(first + np.arange(3) * STEP / gait.CYCLE)], atol=1e-6)
+
+
+def test_a_clock_does_not_wait_long_for_a_ball_that_is_not_there():
+    memory = Memory(np.float32(0), Tracks.empty(1), None, np.float32(0))
+    for _ in range(round(0.3 / STEP)):
+        memory = memory.ticked()
+    assert memory.phase > 0.1
 
 
 def test_the_clock_keeps_its_cycle_for_an_hour():

@@ -13,14 +13,15 @@ from davis_train.stick import Stick
 HOLD = (0.5, 4.0)
 
 
-def played(seed, steered_share, seconds=300):
+def played(seed, steered_share, seconds=300, pace=1.0):
     def step(carry, key):
         stick, ball = carry
         stick = stick.moved(ball, HOLD, steered_share, dice(key, 16))
-        return (stick, ball + STEP * stick.speed * direction(jnp, stick.angle)), (stick, ball)
+        return (stick, ball + STEP * pace * stick.speed * direction(jnp, stick.angle)), (stick, ball)
 
     keys = jax.random.split(jax.random.key(seed), round(seconds / STEP))
-    return jax.device_get(jax.lax.scan(step, (Stick.held(jnp.zeros(()), jnp.ones(())), jnp.zeros(2)), keys)[1])
+    first = Stick.held(jnp.zeros(()), jnp.ones(()), dice(jax.random.key(seed + 1), 4))
+    return jax.device_get(jax.lax.scan(step, (first, jnp.zeros(2)), keys)[1])
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -40,3 +41,14 @@ def test_steering_keeps_to_the_joysticks_ring_and_brings_the_ball_to_its_marks(s
     assert (sticks.speed[sticks.steered] == 1).all()
     last = np.flatnonzero(np.diff(sticks.marks[:, 0, 0]) * sticks.steered[:-1])
     assert np.mean(np.linalg.norm(sticks.marks[last, 0] - balls[last], axis=1) < 0.8) > 0.9
+
+
+def test_each_command_is_the_one_that_the_critic_was_shown():
+    sticks, _ = played(0, 0.0)
+    last = np.flatnonzero(np.diff(sticks.angle))
+    np.testing.assert_allclose(sticks.coming[last].T, [np.diff(sticks.angle)[last], sticks.speed[last + 1]], atol=1e-5)
+
+
+def test_only_a_slow_ball_is_late_for_its_mark():
+    assert not played(0, 1.0, pace=1.2)[0].late.any()
+    assert played(0, 1.0, pace=0.3)[0].late.mean() > 0.2

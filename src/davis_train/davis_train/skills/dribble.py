@@ -21,6 +21,7 @@ _BAND_SPEEDS = (0.2, 1.5)  # m/s
 _AREA = (-12.0, -3.0), (-4.0, 4.0)  # m; starts from which the goal and the walls come into view now and then
 _FIRST_DISTANCE, _FIRST_ANGLE = (0.42, 0.7), 0.4  # m, rad
 _MOVED = (0.7, 3.0)  # m from the robot to a ball that has been moved
+_WARNING = 0.02  # of `grace`: the critic sees the move coming about a second ahead
 _REGAINED, _REGAIN_TIME = 0.6, 10.0  # m, s
 _SEARCH_AFTER, _SEARCH_RATE = 0.4, 1.6  # s unseen, rad/s
 _OFF_COURSE = 0.2  # rad at which `on_course` pays 1 / e
@@ -32,6 +33,7 @@ class Course(NamedTuple):
     """The task's state. Times are in s."""
 
     stick: Stick
+    grace: Array  # runs down by `losses_per_second`, and at 0 the ball is moved
     out_of_band: Array
     unseen: Array
     loose: Array  # the ball has been moved away and not yet regained
@@ -48,7 +50,7 @@ class Dribble(Skill):
     command = "ball"
     command_low, command_high = (-1.0, -1.0, 0.0), (1.0, 1.0, 1.0)
     command_mirror = signs(1, -1, 1)
-    trimmed = True
+    believes = picks_first_foot = trimmed = True
     hold = (0.5, 4.0)  # s for which a command lasts
     steered_share = 0.55  # of commands at full speed
 
@@ -58,8 +60,8 @@ class Dribble(Skill):
         ahead, turn = 2 * uniform((2,)) - 1
         ball = robot + between(_FIRST_DISTANCE, uniform(())) * direction(jnp, yaw + _FIRST_ANGLE * ahead)
         zero, no = jnp.zeros(()), jnp.zeros((), bool)
-        stick = Stick.held(yaw + turn**3, between(self.hold, uniform(())))
-        return Start(robot, yaw, ball), Course(stick, zero, zero, no, no, zero, zero, zero)
+        stick = Stick.held(yaw + turn**3, between(self.hold, uniform(())), uniform)
+        return Start(robot, yaw, ball), Course(stick, -jnp.log1p(-uniform(())), zero, zero, no, no, zero, zero, zero)
 
     def order(self, world: World) -> Array:
         """Return the command's direction from the robot's heading, and its speed."""
@@ -85,10 +87,12 @@ class Dribble(Skill):
 
     def privileged(self, world: World) -> dict[str, Feature]:
         """Show the critic where the ball should go, and how near the episode is to failing."""
-        course = world.task
-        return landmarks.ball_features(world) | {
+        course, moving_soon = world.task, 3 * jnp.exp(-world.task.grace / _WARNING)
+        return {
+            **landmarks.ball_features(world),
+            **course.stick.features(world),
             "way": Feature(world.local(self.way(world)), LEVEL),
-            "course": scalars(course.out_of_band / 2, jnp.minimum(course.unseen, 2), course.loose),
+            "course": scalars(course.out_of_band / 2, jnp.minimum(course.unseen, 2), course.loose, moving_soon),
         }
 
     def judge(self, world: World, touched: Array, shared: Terms, uniform: Uniform, knobs: Knobs) -> Verdict:
@@ -124,6 +128,7 @@ class Dribble(Skill):
             "near": jnp.clip(2 * progress, 0, 1) * jnp.exp(-(((distance - TARGET) / 0.15) ** 2)),
             "in_band": in_band,
             "too_far": ~course.loose * jnp.clip((distance - 0.6) / 0.2, 0, 1),
+            "late": course.stick.late & ~course.loose,
             "strain": at_rest * shared["torque"],
             "lost": lost,
         }
@@ -145,12 +150,17 @@ class Dribble(Skill):
     def _move_ball(self, world: World, uniform: Uniform, knobs: Knobs) -> World:
         """Now and then, put the ball down somewhere else."""
         chance, distance, angle = uniform((3,))
-        moved, (qpos, qvel, _) = chance < knobs["losses_per_second"] * STEP, world.motion
+        grace = world.task.grace - knobs["losses_per_second"] * STEP
+        moved, (qpos, qvel, _) = grace < 0, world.motion
         place = world.position[:2] + between(_MOVED, distance) * direction(jnp, 2 * np.pi * angle)
         motion = world.motion._replace(
             qpos=qpos.at[-7:-5].set(jnp.where(moved, place, qpos[-7:-5])), qvel=qvel.at[-6:].multiply(1.0 - moved)
         )
-        course = world.task._replace(loose=world.task.loose | moved, out_of_band=world.task.out_of_band * ~moved)
+        course = world.task._replace(
+            grace=jnp.where(moved, -jnp.log1p(-chance), grace),
+            loose=world.task.loose | moved,
+            out_of_band=world.task.out_of_band * ~moved,
+        )
         return world._replace(motion=motion, task=course)
 
 
