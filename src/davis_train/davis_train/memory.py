@@ -1,4 +1,4 @@
-"""What the actor carries from beat to beat: the gait's clock, and where each object is and how it moves.
+"""What the actor carries from beat to beat: the gait's clock, where each object is and how it moves, and any belief.
 
 It is part of the exported actor, and reads only what the actor does. Without a clock the robot learns a shuffle.
 One frame shows no velocity, and a goal or a post leaves the view just when the eyes are needed on the ball.
@@ -18,6 +18,7 @@ from davis_train import gait
 from davis_train.features import EVEN, LEVEL, Feature, join
 from davis_train.physics import STEP
 
+_JOINTS = 6  # the first joint's column in the history, after the gyro and gravity
 _CAMERA_AHEAD, _CAMERA_ABOVE = 0.1, 0.5  # m from the pelvis
 _DOUBTED, _BELIEVED = 0.5, 0.9  # visibilities
 _FASTEST = 3.0  # m/s; a greater speed is a mistaken sighting, or a ball that is gone
@@ -25,6 +26,8 @@ _COASTING = 1.0  # s in which an unseen ball's speed fades
 NEAR_GAIN = 1.5  # per m; a squashed copy of each position makes centimetres at the foot count
 _FAR_GAIN = 0.2  # per m
 _LONGEST_WAIT = 0.2  # s; the head finds a ball at the feet in half of that
+_AT_REST = 0.08  # rad that all joints together move within the history; standing gives 0.04, and walking over 0.12
+_SHOVED = 0.25  # m/s
 _SIDE_TRIM, _MOST_ASIDE = 1.2, 0.1  # rad per m that the ball lies to one side, up to so many m
 _DRIFT_TRIM, _MOST_DRIFT = 0.5, 0.2  # rad per m/s at which it crosses the command's line, up to so many m/s
 
@@ -57,7 +60,7 @@ class Tracks(NamedTuple):
             *np.array([_ROLLING if name == "ball" else _FIXED for name in objects], np.float32).T[..., None]
         )
         turns = -STEP * (history[:, :3] * history[:, 3:6]).sum(1)
-        necks = [6 + index for index in (robot.joint_names.index("waist_yaw_joint"), robot.head.start)]
+        necks = [_JOINTS + index for index in (robot.joint_names.index("waist_yaw_joint"), robot.head.start)]
         gaze = sum(history[0, column] for column in necks) - turns[1:].sum()
         sighting = unturn(jnp, -gaze, percept.centres[:, :2] + np.array([_CAMERA_AHEAD, 0]))
         sighting += _CAMERA_ABOVE * history[0, 3:5]
@@ -99,14 +102,18 @@ class Memory(NamedTuple):
     phase: Array
     tracks: Tracks | None
     cells: Array  # the belief's, or None
-    waited: Array  # s for which the clock has waited to see the ball, or None if it does not
+    waited: Array  # s for which the clock has waited to see the ball, and 1 once it runs; None if it never waits
 
-    def ticked(self) -> "Memory":
-        """Move the clock on. One that waits starts on the ball's side: a fixed first foot bends all starts one way."""
+    def ticked(self, robot: Robot, history: Array) -> "Memory":
+        """Move the clock on. One that waits starts on the ball's side: a fixed first foot bends all starts one way.
+
+        Only a robot at rest may wait. One that is in mid-step, or is shoved, would fall.
+        """
         phase = gait.tick(self.phase)
         if self.waited is None or self.tracks is None:
             return self._replace(phase=phase)
-        running, seen = self.waited > _LONGEST_WAIT, self.tracks.trust[0, 0] > 0
-        first = 0.5 * (-self.tracks.place[0, 1] > 0)
-        waited = jnp.minimum(self.waited + STEP + seen, 1)
-        return self._replace(phase=between((first, phase), running), waited=waited)
+        travel, own = (history[-1] - history[0])[_JOINTS:][robot.body], self.tracks.own_velocity
+        stepping = jnp.float32(self.waited < STEP / 2) * ((travel * travel).sum() > _AT_REST**2)
+        waited = self.waited + stepping + ((own * own).sum() > _SHOVED**2)
+        phase = between((0.5 * (self.tracks.place[0, 1] < 0), phase), waited > _LONGEST_WAIT)
+        return self._replace(phase=phase, waited=jnp.minimum(waited + STEP + (self.tracks.trust[0, 0] > 0), 1))

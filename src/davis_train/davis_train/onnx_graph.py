@@ -19,6 +19,7 @@ _DIRECT = {
     "max": "Max",
     "min": "Min",
     "gt": "Greater",
+    "lt": "Less",
     "neg": "Neg",
     "floor": "Floor",
     "sin": "Sin",

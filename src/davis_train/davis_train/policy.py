@@ -118,7 +118,7 @@ class Policy:
             believed = jnp.ones(len(self.objects)) if "no-gate" in self._ablations else percept.visibility
             tracks = tracks.updated(self._robot, self.objects, history, percept._replace(visibility=believed))
             history = tracks.trim(history) if self._trimmed else history
-        memory = memory._replace(tracks=tracks).ticked()
+        memory = memory._replace(tracks=tracks).ticked(self._robot, history)
         observation = self.observe(history, percept, memory)
         if weights.belief:
             cells, guesses = belief.infer(weights.belief, cells, moments.part(self.sensed).normalise(observation))

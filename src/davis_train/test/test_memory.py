@@ -78,7 +78,7 @@ def test_a_waiting_clock_starts_with_the_foot_on_the_balls_side(side, first):
     memory, phases = Memory(np.float32(0), Tracks.empty(2), None, np.float32(0)), []
     for visibility in (0, 0, 0, 1, 1, 0):
         seen = sighting([(0.6, side * 0.1, 0), (4, 0, 0)], [visibility, 1])
-        memory = memory._replace(tracks=update(memory.tracks, upright(), seen)).ticked()
+        memory = memory._replace(tracks=update(memory.tracks, upright(), seen)).ticked(ROBOT, upright())
         phases.append(memory.phase)
     np.testing.assert_allclose(phases, [0, 0, 0, *(first + np.arange(3) * STEP / gait.CYCLE)], atol=1e-6)
 
@@ -86,8 +86,16 @@ def test_a_waiting_clock_starts_with_the_foot_on_the_balls_side(side, first):
 def test_a_clock_does_not_wait_long_for_a_ball_that_is_not_there():
     memory = Memory(np.float32(0), Tracks.empty(1), None, np.float32(0))
     for _ in range(round(0.3 / STEP)):
-        memory = memory.ticked()
+        memory = memory.ticked(ROBOT, upright())
     assert memory.phase > 0.1
+
+
+@pytest.mark.parametrize(("knee", "speed"), [(0.2, 0), (0, 0.5)], ids=["in mid-step", "shoved"])
+def test_the_clock_of_a_moving_robot_never_waits(knee, speed):
+    history, tracks = upright(), Tracks.empty(1)._replace(own_velocity=np.array([0, speed]))
+    history[-1, 6 + ROBOT.joint_names.index("left_knee_joint")] = knee
+    memory = Memory(np.float32(0), tracks, None, np.float32(0)).ticked(ROBOT, history)
+    assert memory.phase == pytest.approx(STEP / gait.CYCLE)
 
 
 def test_the_clock_keeps_its_cycle_for_an_hour():
