@@ -26,8 +26,8 @@ _STIFF = 1.5
 
 def tick(phase: Array) -> Array:
     """Move the gait's clock, which counts cycles from 0 to 1, on by one step."""
-    phase += STEP / CYCLE
-    return phase - jnp.floor(phase)
+    later = phase + STEP / CYCLE
+    return later - jnp.floor(later)
 
 
 def rhythm(phase: Array) -> Array:
