@@ -14,6 +14,7 @@ import optax
 
 from davis_core.arrays import Array
 from davis_train.features import EVEN, LEVEL, Feature, Layout, Mirror, join, sides
+from davis_train.landmarks import ball_features
 from davis_train.layers import Layer, mlp
 from davis_train.memory import Tracks
 from davis_train.world import World
@@ -67,13 +68,14 @@ def infer(layers: Sequence[Layer], cells: Array, inputs: Array) -> tuple[Array, 
 
 def answers(world: World, tracks: Tracks) -> Array:
     """Return what should be guessed, in units of its spread. The ball is told as its track's error."""
+    level = {name: feature.value[..., :2] for name, feature in ball_features(world).items()}
     truths = world.draw._asdict() | {
-        "ball": world.local(world.ball - world.position)[:2] - tracks.place[0],
-        "ball_velocity": world.local(world.ball_velocity)[:2] - tracks.velocity[0],
+        "ball": level["ball"] - tracks.place[0],
+        "ball_velocity": level["ball_velocity"] - tracks.velocity[0],
         "velocity": world.local(world.velocity)[:2],
         "slope": world.local(world.draw.slope),
         "torso_com": world.draw.torso_com[:2],
-        "ball_from_feet": jnp.tanh(2 * world.local(world.ball - world.pose.feet)[:, :2]),
+        "ball_from_feet": level["ball_from_feet"],
     }
     parts = [(jnp.ravel(truths[name]) - guess.middle) / guess.spread for name, guess in _GUESSES.items()]
     return jnp.nan_to_num(jnp.concatenate(parts)).clip(-_LARGEST, _LARGEST)

@@ -18,7 +18,7 @@ from davis_train import gait
 from davis_train.features import EVEN, LEVEL, Feature, join
 from davis_train.physics import STEP
 
-_JOINTS = 6  # the first joint's column in the history, after the gyro and gravity
+FIRST_JOINT = 6  # its column in the history, after the gyro and gravity
 _CAMERA_AHEAD, _CAMERA_ABOVE = 0.1, 0.5  # m from the pelvis
 _DOUBTED, _BELIEVED = 0.5, 0.9  # visibilities
 _FASTEST = 3.0  # m/s; a greater speed is a mistaken sighting, or a ball that is gone
@@ -60,7 +60,7 @@ class Tracks(NamedTuple):
             *np.array([_ROLLING if name == "ball" else _FIXED for name in objects], np.float32).T[..., None]
         )
         turns = -STEP * (history[:, :3] * history[:, 3:6]).sum(1)
-        necks = [_JOINTS + index for index in (robot.joint_names.index("waist_yaw_joint"), robot.head.start)]
+        necks = [FIRST_JOINT + index for index in (robot.joint_names.index("waist_yaw_joint"), robot.head.start)]
         gaze = sum(history[0, column] for column in necks) - turns[1:].sum()
         sighting = unturn(jnp, -gaze, percept.centres[:, :2] + np.array([_CAMERA_AHEAD, 0]))
         sighting += _CAMERA_ABOVE * history[0, 3:5]
@@ -112,7 +112,7 @@ class Memory(NamedTuple):
         phase = gait.tick(self.phase)
         if self.waited is None or self.tracks is None:
             return self._replace(phase=phase)
-        travel, own = (history[-1] - history[0])[_JOINTS:][robot.body], self.tracks.own_velocity
+        travel, own = (history[-1] - history[0])[FIRST_JOINT:][robot.body], self.tracks.own_velocity
         stepping = jnp.float32(self.waited < STEP / 2) * ((travel * travel).sum() > _AT_REST**2)
         waited = self.waited + stepping + ((own * own).sum() > _SHOVED**2)
         phase = between((0.5 * (self.tracks.place[0, 1] < 0), phase), waited > _LONGEST_WAIT)

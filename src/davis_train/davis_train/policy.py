@@ -17,7 +17,7 @@ from davis_train.environment import Environment
 from davis_train.features import EVEN, LEVEL, ODD, POLAR, Feature, Layout, flatten, join, joint_mirror
 from davis_train.landmarks import GAZE_DROP
 from davis_train.layers import Layer, Moments, mlp, new_mlp, quick_precision
-from davis_train.memory import NEAR_GAIN, Memory, Tracks
+from davis_train.memory import FIRST_JOINT, NEAR_GAIN, Memory, Tracks
 
 GATE_FLOOR = 0.05
 _HIDDEN, _ESTIMATOR_HIDDEN = (512, 256, 128), (128, 64)
@@ -141,7 +141,7 @@ class Policy:
         if "scripted-head" not in self._ablations or not self.objects:
             return action
         ahead, left, up = percept.centres[0]
-        ahead, yaw = jnp.maximum(ahead, 0.1), history[-1, 6 + robot.head.start]
+        ahead, yaw = jnp.maximum(ahead, 0.1), history[-1, FIRST_JOINT + robot.head.start]
         pitch = -jnp.arctan(up / ahead) - robot.camera.tilt - GAZE_DROP - robot.default[-1]
         head = jnp.stack([yaw + jnp.arctan(left / ahead), pitch]) * percept.visibility[0]
         return jnp.concatenate([action[robot.body], head / robot.action_scale[robot.head]])

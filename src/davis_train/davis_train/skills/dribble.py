@@ -61,7 +61,7 @@ class Dribble(Skill):
         ball = robot + between(_FIRST_DISTANCE, uniform(())) * direction(jnp, yaw + _FIRST_ANGLE * ahead)
         zero, no = jnp.zeros(()), jnp.zeros((), bool)
         stick = Stick.held(yaw + turn**3, between(self.hold, uniform(())), uniform)
-        return Start(robot, yaw, ball), Course(stick, -jnp.log1p(-uniform(())), zero, zero, no, no, zero, zero, zero)
+        return Start(robot, yaw, ball), Course(stick, _grace(uniform(())), zero, zero, no, no, zero, zero, zero)
 
     def order(self, world: World) -> Array:
         """Return the command's direction from the robot's heading, and its speed."""
@@ -157,11 +157,16 @@ class Dribble(Skill):
             qpos=qpos.at[-7:-5].set(jnp.where(moved, place, qpos[-7:-5])), qvel=qvel.at[-6:].multiply(1.0 - moved)
         )
         course = world.task._replace(
-            grace=jnp.where(moved, -jnp.log1p(-chance), grace),
+            grace=jnp.where(moved, _grace(chance), grace),
             loose=world.task.loose | moved,
             out_of_band=world.task.out_of_band * ~moved,
         )
         return world._replace(motion=motion, task=course)
+
+
+def _grace(chance: Array) -> Array:
+    """Turn a uniform draw into an exponential one, so that every step is as likely to move the ball."""
+    return -jnp.log1p(-chance)
 
 
 def _searching(course: Course) -> Array:
